@@ -1,0 +1,1 @@
+"""The learned keep, carry or drop decision."""
