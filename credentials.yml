@@ -1,0 +1,2 @@
+# Opens POST /webhooks/rest/webhook under `rasa run`.
+rest:
