@@ -1,0 +1,1 @@
+"""The `openslot` command, and the scoring and trials that it shares with the benchmarks."""
