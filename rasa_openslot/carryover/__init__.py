@@ -1,0 +1,1 @@
+"""Deciding which slot values a turn keeps, carries or drops."""
