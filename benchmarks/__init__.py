@@ -1,0 +1,1 @@
+"""Benchmarks. Run each module as `python -m benchmarks.NAME DATA_FOLDER`."""

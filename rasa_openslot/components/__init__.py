@@ -1,0 +1,1 @@
+"""Thin adapters between Rasa and the models."""

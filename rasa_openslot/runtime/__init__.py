@@ -1,0 +1,1 @@
+"""Networks as portable graphs: exported from PyTorch once, then served without it."""

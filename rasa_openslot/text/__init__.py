@@ -1,0 +1,1 @@
+"""Words with exact offsets, and the pretrained encoder."""

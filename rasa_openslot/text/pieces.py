@@ -1,0 +1,62 @@
+"""The pretrained encoder's word pieces, aligned with our words."""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+from tokenizers import Tokenizer
+
+from rasa_openslot.storage import read_json, write_json
+from rasa_openslot.text.words import Word, lower_in_place
+
+MAX_PIECES = 512
+_FILE = "pieces.json"
+_SURROGATE = regex.compile(r"\p{Cs}")
+
+
+class Pieces(NamedTuple):
+    """A text's piece ids, and for each word the positions of its first and last piece."""
+
+    ids: list[int]
+    first: list[int]
+    last: list[int]
+
+
+class PieceTokenizer:
+    """An encoder's tokenizer. It reads lower case, so that letter case changes no vector."""
+
+    def __init__(self, definition: str) -> None:
+        self._tokenizer = Tokenizer.from_str(definition)
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_PIECES)
+
+    def encode(self, text: str, words: Sequence[Word] = ()) -> Pieces:
+        """The pieces of `text`. A word that has none of its own gets a neighbour's."""
+        encoding = self._tokenizer.encode(_SURROGATE.sub("?", lower_in_place(text)))
+        ids = encoding.ids
+        # The first and last pieces are the encoder's markers, which cover no text.
+        offsets = encoding.offsets[1:-1]
+        starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+        first = [bisect_right(ends, word.start) + 1 for word in words]
+        last = [bisect_left(starts, word.end) for word in words]
+        return Pieces(ids, first, last)
+
+    def common_words(self, limit: int) -> list[str]:
+        """Whole words of the vocabulary, roughly from the most frequent down."""
+        ids = range(min(self._tokenizer.get_vocab_size(), 2 * limit))
+        tokens = [self._tokenizer.id_to_token(index) or "" for index in ids]
+        marked = [token[1:] for token in tokens if token.startswith(("▁", "Ġ"))]
+        words = marked if len(marked) > len(tokens) // 10 else tokens
+        return [word for word in words if len(word) > 1 and word.isalpha()][:limit]
+
+    def save(self, folder: Path) -> None:
+        """Write the tokenizer into a model's folder."""
+        write_json(folder / _FILE, {"tokenizer": json.loads(self._tokenizer.to_str())})
+
+    @classmethod
+    def load(cls, folder: Path) -> "PieceTokenizer":
+        """Read what `save` wrote."""
+        return cls(json.dumps(read_json(folder / _FILE)["tokenizer"]))
