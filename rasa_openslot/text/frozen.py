@@ -48,6 +48,10 @@ class FrozenEncoder:
         """For each list of words, their contextual vectors, `[words, width]`."""
         return [self._word_vectors(sentence) for sentence in sentences]
 
+    def common_words(self, limit: int) -> list[str]:
+        """Whole words of the vocabulary, roughly from the most frequent down."""
+        return self._tokenizer.common_words(limit)
+
     def _word_vectors(self, sentence: Sequence[str]) -> np.ndarray:
         words, start = [], 0
         for text in sentence:
