@@ -1,0 +1,1 @@
+"""Reading, indexing and watching knowledge bases, and the nouns of WordNet."""

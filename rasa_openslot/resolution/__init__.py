@@ -1,0 +1,1 @@
+"""The key model, and what the resolver makes of its scores."""
