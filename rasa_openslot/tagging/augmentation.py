@@ -1,0 +1,157 @@
+"""Variations on the training examples, drawn afresh for every step."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from rasa_openslot.tagging.examples import Example, Span
+from rasa_openslot.tagging.labels import Kind
+from rasa_openslot.tagging.values import EntityProfile
+
+SWAP = 0.3  # a value becomes another of its entity
+LISTED = 0.25  # ... or one from its lookup table or synonyms
+INVENT = 0.15  # ... or, scaled by the entity's novelty, gets words that it never had
+EXTEND = 0.04  # a value is followed by a comma and another
+LOWER = 0.3
+PUNCTUATE = 0.1
+ASK_ANSWERED = 0.15  # a form asked for one of the message's values
+ASK_IGNORED = 0.15  # a form asked for something else
+
+
+class Purpose(Enum):
+    """What a made-up message stands for, in place of an intent."""
+
+    OUT_OF_SCOPE = -2
+    ANSWER = -1
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A message to learn from. `origin` indexes the example whose offsets it still has."""
+
+    example: Example
+    asked: Kind | None = None
+    purpose: Purpose | None = None
+    origin: int | None = None
+
+
+class Augmenter:
+    """Teaches the network to trust context over memory, to follow a form, and to doubt."""
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        profiles: Mapping[str, EntityProfile],
+        kinds: Sequence[Kind],
+        vocabulary: Sequence[str],
+        alphabet: str,
+        rng: random.Random,
+    ) -> None:
+        self._examples, self._profiles, self._kinds, self._rng = examples, profiles, kinds, rng
+        self._vocabulary = vocabulary
+        self._letters = [char for char in alphabet if char.isalpha()] or list(alphabet)
+        self._open_words = [
+            word
+            for profile in profiles.values()
+            if profile.novelty > 0.3
+            for value in profile.distinct
+            for word in value.split()
+            if word.isalpha()
+        ]
+
+    def vary(self, index: int) -> Lesson:
+        """The example `index`, perhaps with other values, in lower case or inside a form."""
+        original, chance = self._examples[index], self._rng.random
+        example = self._with_other_values(original)
+        origin = index if example.text == original.text else None
+        text = example.text
+        if chance() < LOWER and len(text.lower()) == len(text):
+            text = text.lower()
+        if chance() < PUNCTUATE and text[-1].isalnum():
+            text += self._rng.choice(".?!")
+        return Lesson(replace(example, text=text), self._question(example), origin=origin)
+
+    def bare_answer(self) -> Lesson:
+        """A value on its own, as a form receives it."""
+        kind = self._rng.choice(self._kinds)
+        profile = self._profiles[kind.entity]
+        value = self._other_value(self._rng.choice(profile.distinct), profile, boldness=3)
+        value = value.lower() if self._rng.random() < LOWER else value
+        return Lesson(Example(value, None, (Span(0, len(value), *kind),)), kind, Purpose.ANSWER)
+
+    def out_of_scope(self) -> Lesson:
+        """Random letters, or random words at roughly their natural frequencies."""
+        rng = self._rng
+        if self._vocabulary and rng.random() < 0.75:
+            count = len(self._vocabulary)
+            ranks = [count ** rng.random() for _ in range(rng.randint(2, 5))]
+            words = [self._vocabulary[int(rank) - 1] for rank in ranks]
+            words += rng.choices(self._vocabulary, k=rng.randint(1, 3))
+            rng.shuffle(words)
+        else:
+            lengths = [rng.randint(3, 8) for _ in range(rng.randint(1, 3))]
+            words = ["".join(rng.choices(self._letters, k=length)) for length in lengths]
+        return Lesson(Example(" ".join(words), None), purpose=Purpose.OUT_OF_SCOPE)
+
+    def _question(self, example: Example) -> Kind | None:
+        """What a form may have asked. The more of a message a value is, the likelier."""
+        rng = self._rng
+        if example.spans:
+            span = rng.choice(example.spans)
+            if rng.random() < ASK_ANSWERED + 0.5 * ((span.end - span.start) / len(example.text)) ** 2:
+                return Kind.of(span)
+        # Short messages without values (yes, stop) are the ones that could pass for an answer.
+        short = not example.spans and len(example.text.split()) <= 3
+        if self._kinds and rng.random() < (0.5 if short else ASK_IGNORED):
+            bare = any(span.end - span.start == len(example.text) for span in example.spans)
+            return None if bare else rng.choice(self._kinds)
+        return None
+
+    def _with_other_values(self, example: Example) -> Example:
+        text, spans, done = "", [], 0
+        for span in example.spans:
+            profile = self._profiles[span.entity]
+            text += example.text[done : span.start]
+            done = span.end
+            values = [example.text[span.start : span.end]]
+            # A value inside a word, as in 500mg, would merge with its neighbour if it changed.
+            around = example.text[span.start - 1 : span.start] + example.text[done : done + 1]
+            if not any(char.isascii() and char.isalnum() for char in around):
+                values = self._extended(self._other_value(values[0], profile), profile)
+            for index, value in enumerate(values):
+                text += self._rng.choice((", ", ",")) if index else ""
+                spans.append(replace(span, start=len(text), end=len(text) + len(value)))
+                text += value
+        return replace(example, text=text + example.text[done:], spans=tuple(spans))
+
+    def _extended(self, value: str, profile: EntityProfile) -> list[str]:
+        """Perhaps a longer free text with a comma in it, or a list of values."""
+        if self._rng.random() >= EXTEND * (2 if profile.free_text else 1) or value[-1].isdigit():
+            return [value]
+        more = self._rng.choices(profile.distinct, k=self._rng.randint(1, 2))
+        return [f"{value}, {more[0]}"] if profile.free_text else [value, *more]
+
+    def _other_value(self, value: str, profile: EntityProfile, boldness: int = 1) -> str:
+        rng = self._rng
+        if profile.listed and rng.random() < LISTED:
+            return rng.choice(profile.listed)
+        if rng.random() < SWAP:
+            value = rng.choice(profile.values)
+        if rng.random() < INVENT * boldness * profile.novelty:
+            words = value.split(" ")
+            changed = 1 if len(words) == 1 else 0.5
+            value = " ".join(self._invent(w) if rng.random() < changed else w for w in words)
+        return value
+
+    def _invent(self, word: str) -> str:
+        """A new word of the same shape: other digits, a splice of two values, or any word."""
+        rng = self._rng
+        if not word.isalpha() or not self._open_words:
+            return "".join(rng.choice("0123456789") if c.isdigit() else c for c in word)
+        if self._vocabulary and rng.random() < 0.5:
+            new = rng.choice(self._vocabulary)
+        else:
+            head, tail = rng.choices(self._open_words, k=2)
+            new = head[: rng.randint(2, 4)] + tail[-rng.randint(2, 4) :]
+        return new.capitalize() if word[0].isupper() else new.lower()

@@ -1,0 +1,103 @@
+"""From the network's scores to values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rasa_openslot.tagging.labels import OUTSIDE, Kind, TagSet
+from rasa_openslot.tagging.values import is_list_comma
+from rasa_openslot.text.words import Word
+
+_PLAUSIBLE_MARGIN = 12.0
+
+
+@dataclass(frozen=True)
+class Value:
+    """`text[start:end]`, what it is, and the probability of its least certain word's tag."""
+
+    start: int
+    end: int
+    kind: Kind
+    confidence: float
+
+
+def best_tags(scores: np.ndarray, transitions: np.ndarray) -> tuple[list[int], list[float]]:
+    """The best valid sequence for `scores` `[words, tags]`, and the probability of each tag.
+
+    Kinds that score far below the best on every word are left out, so that the work does not
+    grow with the square of the number of entities.
+    """
+    scores = scores - scores.max(axis=1, keepdims=True)
+    plausible = scores.max(axis=0) > -_PLAUSIBLE_MARGIN
+    plausible[1:] = (plausible[1::2] | plausible[2::2]).repeat(2)
+    plausible[OUTSIDE] = True
+    active = plausible.nonzero()[0]
+    scores, moves = scores[:, active].astype(np.float64), transitions[active][:, active]
+
+    arrivals = [moves[:1]]
+    for step in scores[:-1]:
+        arrivals.append((arrivals[-1].max(axis=0) + step)[:, None] + moves)
+    path = [int((arrivals[-1].max(axis=0) + scores[-1]).argmax())]
+    for arrival in arrivals[:0:-1]:
+        path.append(int(arrival[:, path[-1]].argmax()))
+    path.reverse()
+    if not any(path):
+        return path, [1.0] * len(path)
+    return active[path].tolist(), _marginals(scores, moves)[range(len(path)), path].tolist()
+
+
+def _marginals(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    likelihoods, weights = np.exp(scores.clip(min=-200)), np.exp(moves.astype(np.float64))
+    marginals = np.empty_like(likelihoods)
+    ahead = weights[OUTSIDE]
+    for position, step in enumerate(likelihoods):
+        marginals[position] = reached = ahead * step
+        ahead = (reached / reached.sum()) @ weights
+    behind = np.ones(len(weights))
+    for position in range(len(likelihoods) - 1, 0, -1):
+        behind = weights @ (behind * likelihoods[position])
+        behind /= behind.sum()
+        marginals[position - 1] *= behind
+    return marginals / marginals.sum(axis=1, keepdims=True)
+
+
+def find_values(
+    words: Sequence[Word], scores: np.ndarray, transitions: np.ndarray, tags: TagSet
+) -> list[Value]:
+    """The values in a message, in order."""
+    path, chances = best_tags(scores, transitions)
+    return [
+        Value(words[first].start, words[last].end, kind, min(chances[first : last + 1]))
+        for first, last, kind in tags.decode(path)
+    ]
+
+
+def apply_commas(text: str, values: Sequence[Value], split: Mapping[str, bool]) -> list[Value]:
+    """Split at commas the entities for which `split` is true, and join those where it is false."""
+    result: list[Value] = []
+    for value in values:
+        rule = split.get(value.kind.entity)
+        if rule:
+            result += _split(text, value)
+        elif rule is False and result and _continues(text, result[-1], value):
+            confidence = min(result[-1].confidence, value.confidence)
+            result[-1] = replace(result[-1], end=value.end, confidence=confidence)
+        else:
+            result.append(value)
+    return result
+
+
+def _continues(text: str, left: Value, right: Value) -> bool:
+    return left.kind == right.kind and text[left.end : right.start].strip(". ") in (",", "，")
+
+
+def _split(text: str, value: Value) -> list[Value]:
+    commas = [index for index in range(value.start, value.end) if is_list_comma(text, index)]
+    parts = []
+    for before, end in zip([value.start - 1, *commas], [*commas, value.end], strict=True):
+        part = text[before + 1 : end]
+        if part.strip():
+            start = end - len(part.lstrip())
+            parts.append(replace(value, start=start, end=start + len(part.strip())))
+    return parts

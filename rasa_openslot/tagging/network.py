@@ -1,0 +1,162 @@
+"""The whole network: the paper's modules, with a pretrained encoder as one more source of words."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from rasa_openslot.tagging import upstream
+from rasa_openslot.tagging.labels import FORBIDDEN, TagSet
+from rasa_openslot.tagging.layers import (
+    CharacterWordEncoder,
+    IntentDecoder,
+    LabelFeed,
+    LanguageModel,
+    LongTermAttention,
+    LongTermEncoder,
+    SlotDecoder,
+)
+from rasa_openslot.text.transformer import Packing, Transformer
+
+SIMILARITY_SCALE = 20.0
+PRETRAINED_DROPOUT = 0.1
+
+
+@dataclass(frozen=True)
+class Design:
+    """A network's sizes, and which of the paper's ideas it uses."""
+
+    alphabet: int
+    flags: int
+    classes: int
+    size: int
+    dropout: float
+    upstream: bool
+    long_term_attention: bool
+    light_house: bool
+    language_model: bool
+    joint: bool
+
+
+class Inputs(NamedTuple):
+    """A batch of B messages of up to T words. The last three fields are None for one message."""
+
+    characters: Tensor  # [distinct words, longest word]
+    word_lengths: Tensor  # [distinct words]
+    flags: Tensor  # [B, T, flags]
+    asked: Tensor  # [B, kinds + 1]
+    pieces: Tensor  # [pieces of all messages]
+    first_piece: Tensor  # [B, T]
+    last_piece: Tensor  # [B, T]
+    upstream: Tensor  # [B, 1 + T, upstream.WIDTH]
+    word_ids: Tensor | None = None  # [B, T], rows of `characters`
+    lengths: Tensor | None = None  # [B]
+    piece_counts: Tensor | None = None  # [B]
+
+
+class Outputs(NamedTuple):
+    """The classes are the intents, then "out of scope", then "a bare answer to a form"."""
+
+    class_scores: Tensor  # [B, classes]
+    tag_scores: Tensor  # [B, T, L]
+    spelled: Tensor  # [distinct words, 2H]
+
+
+class Network(nn.Module):
+    """Figure 2 of the paper."""
+
+    answer_class: Tensor
+
+    def __init__(self, design: Design, tags: TagSet, transformer: Transformer | None) -> None:
+        super().__init__()
+        self.design = design
+        size, width = design.size, 2 * design.size
+        pretrained = transformer.shape.width if transformer else 0
+
+        def attention() -> nn.Module | None:
+            wanted = design.long_term_attention
+            return LongTermAttention(width, 2, design.light_house) if wanted else None
+
+        self.transformer = transformer
+        self.spelling = CharacterWordEncoder(design.alphabet, size)
+        self.from_flags = nn.Linear(design.flags, width)
+        self.from_asked = _zeroed(nn.Linear(len(tags.kinds) + 1, width + design.classes, False))
+        if transformer:
+            self.from_pretrained = nn.Linear(pretrained, width)
+            self.prototypes = nn.Parameter(torch.randn(design.classes, pretrained))
+            self.class_bias = nn.Parameter(torch.zeros(design.classes))
+        if design.upstream:
+            self.from_upstream = _zeroed(nn.Linear(upstream.WIDTH, width, bias=False))
+            self.upstream_classes = nn.Linear(width, design.classes, bias=False)
+        self.dropout = nn.Dropout(design.dropout)
+        self.pretrained_dropout = nn.Dropout(PRETRAINED_DROPOUT)
+        self.encoder = LongTermEncoder(width, size, design.dropout)
+        self.intents = IntentDecoder(design.classes, size, design.dropout, attention())
+        self.slots = SlotDecoder(tags, size, pretrained + design.flags, design.dropout, attention())
+        self.label_feed = LabelFeed(tags)
+        self.tags_of_class = nn.Parameter(torch.zeros(design.classes, len(tags)))
+        self.asked_gain = nn.Parameter(torch.tensor(2.0))
+        self.language_model = LanguageModel(size, design.light_house)
+        self.register_buffer("answer_class", torch.eye(design.classes)[-1])
+
+    def forward(self, *tensors: Tensor) -> Outputs:
+        """Score a batch, given as the fields of `Inputs`."""
+        batch = Inputs(*tensors)
+        lengths, width = batch.lengths, 2 * self.design.size
+        filled = None if lengths is None else Packing.of(lengths).filled
+        spelled = self.spelling(batch.characters, batch.word_lengths)
+        asked = self.from_asked(batch.asked)
+        x = spelled.unsqueeze(0) if batch.word_ids is None else spelled[batch.word_ids]
+        x = x + self.from_flags(batch.flags) + asked[:, None, :width]
+        shortcut = batch.flags
+        class_scores = asked[:, width:] + FORBIDDEN * (1 - batch.asked[:, -1:]) * self.answer_class
+        if self.transformer:
+            words, sentences = self.pretrained_vectors(batch)
+            words = self.pretrained_dropout(words)
+            x = x + self.from_pretrained(words)
+            shortcut = torch.cat([words, shortcut], dim=2)
+            similarity = sentences @ functional.normalize(self.prototypes).T
+            class_scores = class_scores + SIMILARITY_SCALE * similarity + self.class_bias
+        if self.design.upstream:
+            extra = self.from_upstream(batch.upstream)
+            x = x + extra[:, 1:]
+            class_scores = class_scores + self.upstream_classes(extra[:, 0])
+
+        layers = list(self.encoder(self.dropout(x), lengths))
+        class_scores = class_scores + self.intents(layers, lengths, filled)
+        tag_scores = self.slots(layers, shortcut, lengths, filled)
+        asked_tags = functional.pad(batch.asked[:, :-1, None].expand(-1, -1, 2).flatten(1), (1, 0))
+        expected = self.asked_gain * asked_tags
+        if self.design.joint:
+            expected = expected + class_scores.detach().softmax(1) @ self.tags_of_class
+        return Outputs(class_scores, tag_scores + expected.unsqueeze(1), spelled)
+
+    def pretrained_vectors(self, batch: Inputs) -> tuple[Tensor, Tensor]:
+        """The encoder's word vectors `[B, T, width]` and unit sentence vectors `[B, width]`."""
+        assert self.transformer
+        if batch.piece_counts is None:
+            pieces = self.transformer(batch.pieces)
+            sentences = pieces.sum(0, keepdim=True)
+        else:
+            packing = Packing.of(batch.piece_counts)
+            device = batch.pieces.device
+            with torch.autocast(device.type, torch.bfloat16, has_bfloat16(device)):
+                pieces = self.transformer(batch.pieces, packing).float()
+            sentences = (pieces[packing.grid] * packing.filled.unsqueeze(2)).sum(1)
+        words = (pieces[batch.first_piece] + pieces[batch.last_piece]) / 2
+        return words, functional.normalize(sentences)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the device has bfloat16 instructions. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    unmasked = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return unmasked and torch.cpu._is_avx512_bf16_supported()
+
+
+def _zeroed(layer: nn.Linear) -> nn.Linear:
+    nn.init.zeros_(layer.weight)
+    return layer

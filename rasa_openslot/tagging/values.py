@@ -1,0 +1,95 @@
+"""What the training data says about each entity's values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import mean
+
+from rasa_openslot.tagging.examples import Example
+from rasa_openslot.text.words import split_words
+
+COMMAS = ",，、"
+_FREE_TEXT_WORDS = 3
+
+
+@dataclass
+class EntityProfile:
+    """An entity's values, and how they behave."""
+
+    values: list[str]  # every annotation's text
+    listed: Sequence[str] = ()  # values from lookup tables and synonyms
+    in_lists: bool = False  # whether two values ever stand side by side, parted by a comma
+    distinct: list[str] = field(init=False)
+    novelty: float = field(init=False)  # the chance that the next value is new (Good-Turing)
+    free_text: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        counts = Counter(value.lower() for value in self.values)
+        self.distinct = list(dict.fromkeys(self.values))
+        self.novelty = sum(count == 1 for count in counts.values()) / len(self.values)
+        words = mean(len(value.split()) for value in self.distinct)
+        self.free_text = words >= _FREE_TEXT_WORDS and self.novelty > 0.3
+
+    @property
+    def spans_commas(self) -> bool:
+        """Whether a comma may be part of one value, as in an address or a message."""
+        return self.free_text or any(map(has_list_comma, self.distinct))
+
+
+def has_list_comma(text: str) -> bool:
+    """Whether `text` has a comma that is not inside a number."""
+    return any(is_list_comma(text, index) for index in range(len(text)))
+
+
+def is_list_comma(text: str, index: int) -> bool:
+    """Whether `text[index]` is a comma that is not inside a number."""
+    if text[index] not in COMMAS:
+        return False
+    return not (text[index - 1 : index].isdigit() and text[index + 1 : index + 2].isdigit())
+
+
+def profile_entities(
+    examples: Sequence[Example], lists: Mapping[str, Sequence[str]]
+) -> dict[str, EntityProfile]:
+    """Profile each annotated entity. `lists` holds further values under an entity's name."""
+    values, in_lists = defaultdict(list), set()
+    for example in examples:
+        for span in example.spans:
+            values[span.entity].append(example.text[span.start : span.end])
+        for left, right in pairwise(example.spans):
+            between = example.text[left.end : right.start].strip()
+            if left.entity == right.entity and between in tuple(COMMAS):
+                in_lists.add(left.entity)
+    return {
+        entity: EntityProfile(own, lists.get(entity, ()), entity in in_lists)
+        for entity, own in values.items()
+    }
+
+
+def answer_intents(examples: Sequence[Example]) -> dict[str, list[str]]:
+    """For each entity, and under "" for free text, the intents that an answer may have, best first.
+
+    Best is an intent such as `inform`, whose examples are little more than values.
+    """
+    sizes: Counter[str] = Counter()
+    bare: dict[str, Counter[str]] = defaultdict(Counter)
+    used: dict[str, Counter[str]] = defaultdict(Counter)
+    for example in examples:
+        if example.intent is None:
+            continue
+        sizes[example.intent] += 1
+        inside = sum(len(split_words(example.text[s.start : s.end])) for s in example.spans)
+        is_bare = inside > 0 and inside == len(split_words(example.text.rstrip(".!? ")))
+        for entity in dict.fromkeys(["", *(span.entity for span in example.spans)]):
+            bare[entity][example.intent] += is_bare
+            used[entity][example.intent] += bool(entity)
+
+    def ranked(entity: str) -> list[str]:
+        merit = {
+            intent: (bare[entity][intent], bare[""][intent] / size > 0.15, used[entity][intent])
+            for intent, size in sizes.items()
+        }
+        return sorted((i for i in merit if any(merit[i])), key=merit.__getitem__, reverse=True)
+
+    return {entity: ranked(entity) for entity in list(used)}
