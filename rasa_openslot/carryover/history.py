@@ -1,0 +1,212 @@
+"""Where each listed slot's value came from, read afresh from the session's events."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from rasa_openslot.carryover.bot import Bot
+from rasa_openslot.carryover.entries import (
+    LISTEN,
+    Action,
+    Assignment,
+    Entry,
+    Loop,
+    Message,
+    Reply,
+    Signal,
+)
+from rasa_openslot.carryover.situation import Setter
+from rasa_openslot.carryover.values import identity, same
+
+# A form that another one displaced counts as cancelled after this many messages outside forms.
+RESUME_TURNS = 2
+
+
+class Progress(Enum):
+    RUNNING = "running"
+    DISPLACED = "displaced"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+
+
+@dataclass(slots=True)
+class Run:
+    """One run of a form."""
+
+    form: str
+    intent: str
+    progress: Progress = Progress.RUNNING
+    end: int = 0  # the turn in which it stopped running
+    idle: int = 0  # messages outside any form since it was displaced
+
+
+@dataclass(slots=True)
+class Held:
+    """A value that a slot holds or held."""
+
+    slot: str
+    value: Any
+    turn: int  # 0 if it was there before the session's first message
+    time: float
+    set_by: Setter
+    entity: Mapping[str, Any] | None  # the entity that brought it
+    run: Run | None = None  # the latest run that had it as an answer
+
+
+@dataclass(slots=True)
+class Exchange:
+    """A user message and what the bot did about it."""
+
+    message: Message
+    loop: str  # active when the message came
+    after: str  # the bot's previous action
+    reply: str = ""
+    asks: bool = False  # the reply holds a question
+    answered_form: bool = False
+
+
+class History:
+    """The state of a session. Give it entries from which the undone ones are removed."""
+
+    def __init__(self, bot: Bot, entries: Iterable[Entry] = ()) -> None:
+        self._bot = bot
+        # Turn 0 stands for all that precedes the first message.
+        self.turns = [Exchange(Message("", ""), "", "")]
+        self.loop = ""
+        self.runs: dict[str, Run] = {}  # each form's latest
+        self.latest_run: Run | None = None
+        self.touched: set[str] = set()  # the slots that this turn has set
+        self._action = ""
+        self._acted = True  # in this turn
+        self._displaced: list[Run] = []
+        self._forget()
+        self.extend(entries)
+
+    def _forget(self) -> None:
+        self.values = {name: slot.initial for name, slot in self._bot.slots.items()}
+        self.current: dict[str, Held] = {}
+        self.earlier: list[Held] = []  # cleared or overwritten, and still usable
+        self.dropped: dict[str, Held] = {}  # the model emptied the slot, and it still is
+        self.refused: dict[
+            tuple[str, Hashable], int
+        ] = {}  # (slot, value): rejected or expired when
+        self._entities: dict[Hashable, Mapping[str, Any]] = {}
+
+    @property
+    def turn(self) -> int:
+        return len(self.turns) - 1
+
+    @property
+    def now(self) -> Exchange:
+        return self.turns[-1]
+
+    def extend(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            if type(entry) is Action:
+                if entry.name != LISTEN:
+                    if not self._acted and entry.name == self.loop == self._action:
+                        self.turns[-1].answered_form = True
+                    self._action = entry.name
+                self._acted = True
+            elif type(entry) is Assignment:
+                self._assign(entry)
+            elif type(entry) is Message:
+                self._hear(entry)
+            elif type(entry) is Reply:
+                now = self.turns[-1]
+                now.reply, now.asks = f"{now.reply} {entry.text}".lstrip(), now.asks or entry.asks
+            elif type(entry) is Loop:
+                self._switch(entry.name)
+            elif entry is Signal.RESET:
+                self._forget()
+
+    def correct(self, values: Mapping[str, Any]) -> None:
+        """Take the tracker's word where its events, cut short perhaps, do not explain a value."""
+        for slot, value in values.items():
+            if value != self.values[slot]:
+                self.values[slot] = value
+                self.current.pop(slot, None)
+                if value not in (None, self._bot.slots[slot].initial):
+                    self.current[slot] = Held(slot, value, 0, 0.0, Setter.ACTION, None)
+
+    def last_said(self, slot: str, value: Any) -> int:
+        """The turn in which `slot` last took this value or, failing that, any value."""
+        held = [*self.earlier, *self.current.values()]
+        own = [h for h in held if h.slot == slot]
+        return max((h.turn for h in [h for h in own if same(h.value, value)] or own), default=0)
+
+    def _hear(self, message: Message) -> None:
+        self.turns.append(Exchange(message, self.loop, self._action))
+        self.touched = set()
+        self._acted = False
+        for entity in message.entities:
+            self._entities[identity(entity.get("value"))] = entity
+        if self._displaced and not self.loop:
+            for run in self._displaced:
+                run.idle += 1
+                if run.idle > RESUME_TURNS:
+                    run.progress = Progress.CANCELLED
+            self._displaced = [run for run in self._displaced if run.idle <= RESUME_TURNS]
+
+    def _switch(self, name: str) -> None:
+        if name == self.loop:
+            return
+        if run := self.runs.get(self.loop):
+            run.end = self.turn
+            if name:
+                run.progress, run.idle = Progress.DISPLACED, 0
+                self._displaced.append(run)
+            else:
+                run.progress = Progress.FINISHED if self._action == run.form else Progress.CANCELLED
+        self.loop = name
+        if form := self._bot.forms.get(name):
+            self._displaced = [run for run in self._displaced if run.form != name]
+            earlier = self.runs.get(name)
+            if earlier and earlier.progress is Progress.DISPLACED:
+                run = earlier
+                run.progress = Progress.RUNNING
+            else:
+                run = Run(name, self.now.message.intent)
+            self.runs[name] = self.latest_run = run
+            for slot in form.answers:
+                if held := self.current.get(slot):
+                    held.run = run
+
+    def _assign(self, entry: Assignment) -> None:
+        slot, value, note = entry.slot, entry.value, entry.note
+        turn = len(self.turns) - 1
+        by = note.get("by") if note else None
+        validated = self._acted and not note and self._action in self._bot.forms
+        old = self.current.get(slot)
+        if validated and old and same(old.value, value):
+            old.value = self.values[slot] = value
+            return
+        if by != "lifetime":
+            self.touched.add(slot)
+        self.values[slot] = value
+        self.dropped.pop(slot, None)
+        set_by = Setter.POLICY if note else Setter.ACTION if self._acted else Setter.USER
+        entity = self._entities.get(identity(value))
+        run = self.runs.get(self.loop)
+        if run and slot not in self._bot.forms[run.form].answers:
+            run = None
+        # A slot that is back at its initial value is empty, unless the user chose that value.
+        empty = value in (None, "", []) or (
+            set_by is not Setter.USER and value == self._bot.slots[slot].initial
+        )
+        if old:
+            del self.current[slot]
+            corrected = set_by is Setter.USER and run is not None and old.run is run
+            if not turn or same(old.value, value):
+                pass  # A new session replays every old event, or the value was restated.
+            elif by == "lifetime" or corrected or (validated and empty):
+                self.refused[slot, identity(old.value)] = turn
+            elif validated:  # respelt
+                set_by, entity = old.set_by, entity or old.entity
+            else:
+                self.earlier.append(old)
+                if empty and by in ("model", "story"):
+                    self.dropped[slot] = old
+        if not empty:
+            self.current[slot] = Held(slot, value, turn, entry.time, set_by, entity, run)

@@ -1,0 +1,203 @@
+"""Deciding a turn: options and forms first, then labelled stories, then the model, guarded."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Protocol
+
+from rasa_openslot.carryover import situation as seen
+from rasa_openslot.carryover.flows import Flows
+from rasa_openslot.carryover.guard import Guard, Objector
+from rasa_openslot.carryover.history import History
+from rasa_openslot.carryover.labels import LABEL_CONTEXT_TURNS, Label, Labels, offered
+from rasa_openslot.carryover.options import SlotOptions
+from rasa_openslot.carryover.outcomes import Decision
+from rasa_openslot.carryover.scope import Cue, Scope
+from rasa_openslot.carryover.situation import Outcome, Situation
+from rasa_openslot.carryover.staging import Knowledge, Stage
+from rasa_openslot.carryover.values import fitted, identity, same
+
+# How sure the model must be that a message speaks against a label that has no text.
+OVERRULING_CONFIDENCE = 0.8
+
+
+class Model(Protocol):
+    def decide(self, situation: Situation) -> list[seen.Decision]: ...
+
+
+class Judge:
+    """Turns a session's history into decisions. It keeps nothing between turns."""
+
+    def __init__(
+        self,
+        flows: Flows,
+        options: Mapping[str, SlotOptions],
+        model: Model,
+        labels: Labels,
+        knowledge: Knowledge | None = None,
+    ) -> None:
+        self.flows, self.options, self.model, self.labels = flows, options, model, labels
+        self.guard = Guard(flows)
+        self.stage = Stage(flows, options, knowledge)
+        self._timed = any(slot.lifetime and slot.lifetime.is_finite for slot in options.values())
+
+    def may_act(self, intent: str, taken_by_loop: bool) -> bool:
+        """False if the turn surely needs no decision, so that its history need not be read."""
+        flows = self.flows
+        return self._timed or (
+            not taken_by_loop and bool(flows.usage.get(intent) or flows.may_start_form(intent))
+        )
+
+    def decide(self, history: History, cue: Cue) -> list[Decision]:
+        scope = Scope(self.flows, self.options, history, cue)
+        drops = {
+            slot: drop
+            for slot, drop in scope.drops.items()
+            if not cue.started or slot in scope.required
+        }
+        decisions = dict(drops)
+        for slot in sorted(scope.used & scope.shielded & history.current.keys() - scope.fresh):
+            reason = "it is an answer to a form that is running or awaits its confirmation"
+            decisions[slot] = _kept(slot, history.values[slot], reason, "form")
+        if scope.targets:
+            values = history.values | {slot: drop.value for slot, drop in drops.items()}
+            for decision in self._judge_targets(scope, values, carries=not cue.started):
+                if decision.changes or decision.slot not in drops:
+                    previous = history.values[decision.slot]
+                    decisions[decision.slot] = replace(decision, previous=previous)
+        return list(decisions.values())
+
+    def _judge_targets(self, scope: Scope, values: dict[str, Any], carries: bool) -> list[Decision]:
+        objection = self.guard.objector(scope.at, values)
+
+        def may_drop(slot: str) -> bool:
+            emptied = {slot: self.flows.bot.slots[slot].initial}
+            return scope.model_may_drop(slot) and not objection(emptied)
+
+        situation = self.stage.situation(scope, may_drop, carries)
+        if not situation.sources and not any(target.current for target in situation.targets):
+            reason = "there is no value to carry"
+            return [_kept(slot, values[slot], reason, "guard") for slot in scope.targets]
+        verdicts = self.model.decide(situation)
+        context = self.flows.context(scope.history, LABEL_CONTEXT_TURNS) if self.labels.all else ()
+        decisions = []
+        for target, verdict in zip(situation.targets, verdicts, strict=True):
+            label = self.labels.find(situation, verdict.slot, context)
+            decision = label and self._labelled(label, situation, target, verdict, values)
+            decisions.append(self._fit(decision or self._modelled(target, verdict, values), scope))
+        decisions = self._guarded(decisions, objection)
+        return self._restored(decisions, scope, values) if carries else decisions
+
+    def _modelled(
+        self, target: seen.Target, verdict: seen.Decision, values: Mapping[str, Any]
+    ) -> Decision:
+        slot, value = verdict.slot, values[verdict.slot]
+        kept = Decision(slot, "keep", value, value, verdict.reason, "model", verdict.confidence)
+        if verdict.outcome is Outcome.CARRY and not same(verdict.value, value):
+            origin = {"source": verdict.source, "attribute": verdict.attribute}
+            return replace(kept, outcome="carry", value=verdict.value, **origin)  # type: ignore[arg-type]
+        if verdict.outcome is Outcome.DROP and target.current:
+            return replace(kept, outcome="drop", value=self.flows.bot.slots[slot].initial)
+        return kept
+
+    def _labelled(
+        self,
+        label: Label,
+        situation: Situation,
+        target: seen.Target,
+        verdict: seen.Decision,
+        values: Mapping[str, Any],
+    ) -> Decision | None:
+        slot = label.slot
+        kept = _kept(slot, values[slot], "a training story says so", "story")
+        if label.source is None:
+            if not target.current:
+                return kept
+            if self.options[slot].lifetime:
+                return None
+            return replace(kept, outcome="drop", value=self.flows.bot.slots[slot].initial)
+        sources = offered(situation, slot, label.source)
+        if len(sources) <= label.depth:
+            return None
+        source = sources[label.depth]
+        if not label.wording and self._words_object(situation, verdict, source.value):
+            return None
+        if same(source.value, values[slot]):
+            return kept
+        if not target.may_carry:
+            return None
+        return replace(kept, outcome="carry", value=source.value, source=label.source)
+
+    def _words_object(self, situation: Situation, verdict: seen.Decision, value: Any) -> bool:
+        """Whether it is the message's words that turn the model against a story's value."""
+        if not situation.message or same(verdict.value, value):
+            return False
+        if verdict.confidence < OVERRULING_CONFIDENCE:
+            return False
+        wordless = self.model.decide(replace(situation, message="", mentions=()))
+        return any(v.slot == verdict.slot and same(v.value, value) for v in wordless)
+
+    def _fit(self, decision: Decision, scope: Scope) -> Decision:
+        """Give a carried value its slot's type, or turn it down."""
+        if decision.outcome != "carry" or decision.source is None:
+            return decision
+        slots, history = self.flows.bot.slots, scope.history
+        value = fitted(decision.value, slots[decision.slot], slots[decision.source].type)
+        refused = history.refused.get((decision.slot, identity(decision.value)))
+        if value is None:
+            why = "does not fit the slot's type or values"
+        elif refused and refused >= history.last_said(decision.source, decision.value):
+            why = "was rejected for this slot, or expired in it"
+        else:
+            return replace(decision, value=value)
+        return self._instead_of_carry(decision, scope, f"the value of '{decision.source}' {why}")
+
+    def _instead_of_carry(self, carry: Decision, scope: Scope, reason: str) -> Decision:
+        """The user meant another value than the slot's own, so the bot had better ask."""
+        slot = carry.slot
+        kept = _kept(slot, carry.previous, reason, "guard")
+        if slot in scope.drops or slot not in scope.history.current:
+            return kept
+        if not scope.model_may_drop(slot):
+            return kept
+        return replace(kept, outcome="drop", value=self.flows.bot.slots[slot].initial, by="model")
+
+    def _guarded(self, decisions: list[Decision], objection: Objector) -> list[Decision]:
+        """Make all of the model's changes, or else as many as are safe, the surest first."""
+        changes = {d.slot: d.value for d in decisions if d.changes and d.by == "story"}
+        proposed = [d for d in decisions if d.changes and d.by != "story"]
+        if not proposed or not objection(changes | {d.slot: d.value for d in proposed}):
+            return decisions
+        vetoed = {}
+        for change in sorted(proposed, key=lambda d: -d.confidence):
+            if why := objection(changes | {change.slot: change.value}):
+                reason = f"the model would {change.outcome} it, but {why}"
+                vetoed[change.slot] = _kept(change.slot, change.previous, reason, "guard")
+            else:
+                changes[change.slot] = change.value
+        return [vetoed.get(decision.slot, decision) for decision in decisions]
+
+    def _restored(
+        self, decisions: list[Decision], scope: Scope, values: Mapping[str, Any]
+    ) -> list[Decision]:
+        """Put back what an earlier turn dropped if this one would print None for it."""
+        dropped = {
+            slot: held
+            for slot, held in scope.history.dropped.items()
+            if slot in scope.targets and self.options[slot].carry and not scope.has_expired(held)
+        }
+        if not dropped:
+            return decisions
+        values = {**values, **{d.slot: d.value for d in decisions}}
+        blanks = self.guard.blanks(scope.at, values, self.flows.state(scope.at, values))
+        objection = self.guard.objector(scope.at, values)
+        reason = "an earlier turn dropped it, and a response now prints it"
+        restored = {
+            slot: Decision(slot, "carry", held.value, None, reason, "guard", source=slot)
+            for slot, held in dropped.items()
+            if slot in blanks and not objection({slot: held.value})
+        }
+        return [d if d.by == "story" else restored.get(d.slot, d) for d in decisions]
+
+
+def _kept(slot: str, value: Any, reason: str, by: Any) -> Decision:
+    return Decision(slot, "keep", value, value, reason, by)

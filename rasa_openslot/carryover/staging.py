@@ -1,0 +1,130 @@
+"""Setting out a turn for the model."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from rasa_openslot.carryover.flows import Flows
+from rasa_openslot.carryover.history import Held, Progress
+from rasa_openslot.carryover.options import SlotOptions
+from rasa_openslot.carryover.scope import Scope
+from rasa_openslot.carryover.situation import HISTORY_TURNS, Situation, Slot, Source, Target, Turn
+from rasa_openslot.carryover.values import identity
+
+# The record that a value names, given the entity that it is taken for.
+Knowledge = Callable[[str, str | None], Mapping[str, Any] | None]
+
+MAX_EARLIER_VALUES = 32
+MAX_LOOK_UPS = 20
+
+
+class Stage:
+    """Builds the `Situation` of a turn from the values that may still be used."""
+
+    def __init__(
+        self, flows: Flows, options: Mapping[str, SlotOptions], knowledge: Knowledge | None
+    ) -> None:
+        self._options, self._knowledge = options, knowledge
+        self._session_starts_afresh = "action_session_start" in flows.bot.custom_actions
+        intents = defaultdict(list)
+        for intent, used in sorted(flows.usage.items()):
+            for slot in used:
+                intents[slot].append(intent)
+        self.slots = {
+            name: Slot(
+                name,
+                options[name].description,
+                slot.type,
+                slot.allowed,
+                # A source-only slot is best described by the intents that fill it.
+                tuple(intents[name]) or slot.intents,
+                slot.entities,
+            )
+            for name, slot in flows.bot.slots.items()
+        }
+
+    def situation(self, scope: Scope, may_drop: Callable[[str], bool], carries: bool) -> Situation:
+        history = scope.history
+        message = history.now.message
+        targets = []
+        for slot in scope.targets:
+            held = None if slot in scope.drops else history.current.get(slot)
+            targets.append(
+                Target(
+                    self.slots[slot],
+                    self._source(held, scope) if held else None,
+                    required=slot in scope.required,
+                    rerun=held is not None and scope.is_rerun(held),
+                    may_carry=carries and self._options[slot].carry,
+                    may_drop=held is None or may_drop(slot),
+                )
+            )
+        usable = sorted(self._usable(scope), key=lambda held: -held.turn)
+        stated = (history.current.get(slot) for slot in sorted(history.touched))
+        return Situation(
+            message.text,
+            message.intent,
+            tuple(targets),
+            tuple(self._source(held, scope, n < MAX_LOOK_UPS) for n, held in enumerate(usable)),
+            tuple(self._source(held, scope) for held in stated if held),
+            tuple(
+                Turn(earlier.message.text, earlier.message.intent, earlier.reply)
+                for earlier in history.turns[max(1, history.turn - HISTORY_TURNS) : -1]
+            ),
+            tuple(_raw_text(entity, message.text) for entity in message.entities if message.text),
+        )
+
+    def _usable(self, scope: Scope) -> Iterator[Held]:
+        history = scope.history
+
+        def may_move(held: Held) -> bool:
+            return (
+                self._options[held.slot].carry
+                and held.turn < history.turn
+                # Rasa replays old values into a new session, even those from before a logout.
+                and (held.turn > 0 or self._session_starts_afresh)
+                and not scope.has_expired(held)
+                and not scope.is_abandoned(held)
+            )
+
+        yield from filter(may_move, history.current.values())
+        met = set()
+        for held in reversed(history.earlier):
+            key = held.slot, identity(held.value)
+            current = history.current.get(held.slot)
+            if (
+                key not in met
+                and may_move(held)
+                and not (held.run and held.run.progress is Progress.CANCELLED)
+                and history.refused.get(key, -1) < held.turn
+                and not (current and current.turn < history.turn and current.value == held.value)
+            ):
+                met.add(key)
+                yield held
+                if len(met) == MAX_EARLIER_VALUES:
+                    return
+
+    def _source(self, held: Held, scope: Scope, look_up: bool = False) -> Source:
+        history, slot, entity = scope.history, self.slots[held.slot], held.entity or {}
+        record = entity.get("knowledge")
+        # Buttons, stories and actions bypass the resolver. If it saw the value, its word stands.
+        if look_up and self._knowledge and not record and "keys" not in entity:
+            kind = entity.get("entity") or next(iter(slot.entities), None)
+            record = self._knowledge(held.value, kind) if isinstance(held.value, str) else None
+        return Source(
+            slot,
+            held.value,
+            history.turn - held.turn,
+            held.set_by,
+            history.turns[held.turn].message.intent,
+            cleared=history.current.get(held.slot) is not held,
+            keys=tuple((key["key"], key["score"]) for key in entity.get("keys", ())),
+            knowledge_type=record.get("type", "") if record else "",
+            attributes=record.get("attributes", {}) if record else {},
+        )
+
+
+def _raw_text(entity: Mapping[str, Any], text: str) -> str:
+    if entity.get("start") is None:
+        return str(entity.get("value"))
+    return text[entity["start"] : entity.get("end")]

@@ -1,0 +1,1 @@
+"""The parts of `CarryoverPolicy` that speak to Rasa."""
