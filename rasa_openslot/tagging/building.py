@@ -26,7 +26,7 @@ from rasa_openslot.text.checkpoint import Checkpoint
 from rasa_openslot.text.transformer import Transformer, TransformerShape, load_transformer
 from rasa_openslot.text.words import split_words
 
-SIZE, DROPOUT = 64, 0.2
+SIZE, DROPOUT = 48, 0.2
 PAPER_SIZE, PAPER_DROPOUT = 100, 0.3
 VOCABULARY_WORDS = 20_000
 _VARYING_AXES = {

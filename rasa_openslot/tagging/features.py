@@ -12,7 +12,7 @@ from rasa_openslot.text.words import Word
 
 SHAPE_WIDTH = 8
 UNKNOWN_CHARACTER = 1
-MAX_WORD_CHARACTERS = 14
+MAX_WORD_CHARACTERS = 10
 _NO_PIECES = Pieces([], [], [])
 
 

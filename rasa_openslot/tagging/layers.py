@@ -7,30 +7,15 @@ Shapes use B for messages, T for words, H for a GRU's size in one direction and 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from rasa_openslot.runtime.training import Dropout
+from rasa_openslot.tagging.gru import BiGRU
 from rasa_openslot.tagging.labels import FORBIDDEN, TagSet
 
-ATTENTION_WIDTH = 32
+ATTENTION_WIDTH = 16
+CHARACTER_WIDTH = 32
 LABEL_WIDTH = 50
 LANGUAGE_MODEL_REACH = 5
-
-
-class BiGRU(nn.Module):
-    """A bidirectional GRU that skips padding: `[B, T, in]` to `[B, T, 2H]` and `[2, B, H]`."""
-
-    def __init__(self, inputs: int, size: int) -> None:
-        super().__init__()
-        self.gru = nn.GRU(inputs, size, batch_first=True, bidirectional=True)
-
-    def forward(
-        self, x: Tensor, lengths: Tensor | None, initial: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        if lengths is None:
-            return self.gru(x, initial)
-        packed = pack_padded_sequence(x, lengths.cpu(), batch_first=True, enforce_sorted=False)
-        states, final = self.gru(packed, initial)
-        return pad_packed_sequence(states, batch_first=True)[0], final
 
 
 def _ends(states: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor]:
@@ -46,8 +31,8 @@ class CharacterWordEncoder(nn.Module):
 
     def __init__(self, alphabet: int, size: int) -> None:
         super().__init__()
-        self.characters = nn.Embedding(alphabet, size)
-        self.gru = BiGRU(size, size)
+        self.characters = nn.Embedding(alphabet, CHARACTER_WIDTH)
+        self.gru = BiGRU(CHARACTER_WIDTH, size)
 
     def forward(self, characters: Tensor, lengths: Tensor) -> Tensor:
         first, last = _ends(self.gru(self.characters(characters), lengths)[0], lengths)
@@ -61,7 +46,7 @@ class LongTermEncoder(nn.Module):
         super().__init__()
         self.lower = BiGRU(inputs, size)
         self.upper = BiGRU(2 * size, size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, x: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor]:
         short_term, final = self.lower(x, lengths)
@@ -97,7 +82,7 @@ class LongTermAttention(nn.Module):
         super().__init__()
         self.keys = nn.ModuleList(nn.Linear(width, ATTENTION_WIDTH) for _ in range(layers))
         self.positions = nn.ModuleList(LightHouseEncoding() for _ in range(layers * light_house))
-        self.score = nn.Linear(ATTENTION_WIDTH, 1, bias=False)
+        self.score = nn.Parameter(torch.randn(ATTENTION_WIDTH) / ATTENTION_WIDTH**0.5)
 
     def forward(self, layers: list[Tensor], distances: Tensor, filled: Tensor | None) -> Tensor:
         """`distances` is `[B or 1, Q, T]`, and `filled` `[B, T]` is False in the padding."""
@@ -106,7 +91,8 @@ class LongTermAttention(nn.Module):
             term = key(layers[index]).unsqueeze(1)
             if self.positions:
                 term = term + self.positions[index](distances)
-            scores = scores + self.score(torch.tanh(term)).squeeze(3)
+            # tanh is 2 sigmoid - 1 up to scales that are learned, and sigmoid is quicker.
+            scores = scores + (torch.sigmoid(term) * (2 * self.score)).sum(3)
         if filled is not None:
             scores = scores + ~filled.unsqueeze(1) * FORBIDDEN
         return scores.softmax(-1) @ layers[0]
@@ -124,7 +110,7 @@ class SlotDecoder(nn.Module):
         self.attention = attention
         self.initial = nn.Linear(4 * size, 2 * size)
         self.gru = BiGRU((4 if attention else 2) * size, size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.register_buffer("traits", torch.from_numpy(tags.traits()))
         self.trait_weights = nn.Parameter(torch.zeros(self.traits.shape[1], 2 * size + shortcut))
         self.bias = nn.Parameter(3.0 * (torch.arange(len(tags)) == 0))
@@ -184,7 +170,7 @@ class IntentDecoder(nn.Module):
         self.attention = attention
         self.query = nn.Linear(4 * size, 2 * size)
         self.hidden = nn.Linear((4 if attention else 2) * size, 2 * size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.output = nn.Linear(2 * size, intents)
 
     def forward(self, layers: list[Tensor], lengths: Tensor | None, filled: Tensor | None) -> Tensor:

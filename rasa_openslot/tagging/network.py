@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rasa_openslot.runtime.training import Dropout, has_bfloat16
 from rasa_openslot.tagging import upstream
 from rasa_openslot.tagging.labels import FORBIDDEN, TagSet
 from rasa_openslot.tagging.layers import (
@@ -90,8 +91,8 @@ class Network(nn.Module):
         if design.upstream:
             self.from_upstream = _zeroed(nn.Linear(upstream.WIDTH, width, bias=False))
             self.upstream_classes = nn.Linear(width, design.classes, bias=False)
-        self.dropout = nn.Dropout(design.dropout)
-        self.pretrained_dropout = nn.Dropout(PRETRAINED_DROPOUT)
+        self.dropout = Dropout(design.dropout)
+        self.pretrained_dropout = Dropout(PRETRAINED_DROPOUT)
         self.encoder = LongTermEncoder(width, size, design.dropout)
         self.intents = IntentDecoder(design.classes, size, design.dropout, attention())
         self.slots = SlotDecoder(tags, size, pretrained + design.flags, design.dropout, attention())
@@ -147,14 +148,6 @@ class Network(nn.Module):
             sentences = (pieces[packing.grid] * packing.filled.unsqueeze(2)).sum(1)
         words = (pieces[batch.first_piece] + pieces[batch.last_piece]) / 2
         return words, functional.normalize(sentences)
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether the device has bfloat16 instructions. Emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    unmasked = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return unmasked and torch.cpu._is_avx512_bf16_supported()
 
 
 def _zeroed(layer: nn.Linear) -> nn.Linear:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from rasa_openslot.runtime.training import reuse_freed_memory
 from rasa_openslot.tagging.augmentation import Augmenter, Lesson
 from rasa_openslot.tagging.batches import NO_CLASS, Batch, Collator, batch_indices
 from rasa_openslot.tagging.examples import Example
@@ -85,6 +86,7 @@ def fit(
     size = min(BATCH_SIZE, max(len(examples), 8))
     batches = batch_indices([len(example.text) for example in examples], size, rng)
     has_values = any(example.spans for example in examples)
+    reuse_freed_memory()
     network.train()
     for step in progress(range(steps)):
         lessons = [augmenter.vary(index) for index in next(batches)]

@@ -14,9 +14,12 @@ from torch.nn import functional
 
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.runtime.int8 import Int8Embedding
+from rasa_openslot.runtime.training import Dropout
 from rasa_openslot.text.checkpoint import Checkpoint
 from rasa_openslot.text.pieces import MAX_PIECES
 
+# The bfloat16 kernels are compiled for each number of rows, so keep those numbers few.
+_ROW_MULTIPLE = 32
 # Where each family keeps a layer's query, key, value, mix, mix_norm, expand, shrink and norm.
 _BERT = (
     "encoder.layer",
@@ -80,14 +83,15 @@ class Packing(NamedTuple):
 
     grid: Tensor  # [texts, longest]: the piece in each cell
     filled: Tensor  # [texts, longest]: False in the padding
-    cells: Tensor  # [pieces]: each piece's cell in the flattened grid
+    cells: Tensor  # [pieces]: each piece's cell in the flattened grid, then some spare rows
 
     @classmethod
     def of(cls, lengths: Tensor) -> "Packing":
         """The packing of texts with these numbers of pieces."""
         filled = torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
         grid = filled.flatten().cumsum(0).view_as(filled) - 1
-        return cls(grid, filled, filled.flatten().nonzero()[:, 0])
+        cells = filled.flatten().nonzero()[:, 0]
+        return cls(grid, filled, functional.pad(cells, (0, -len(cells) % _ROW_MULTIPLE)))
 
 
 class TransformerLayer(nn.Module):
@@ -102,19 +106,19 @@ class TransformerLayer(nn.Module):
         self.expand = nn.Linear(shape.width, shape.inner_width)
         self.shrink = nn.Linear(shape.inner_width, shape.width)
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
-        self.dropout = nn.Dropout(0.1)
+        self.dropout = Dropout(0.1)
 
     def forward(self, x: Tensor, bias: Tensor | None, packing: Packing | None) -> Tensor:
         head_width = self.width // self.heads
         projected = self.query_key_value(x)
         if packing is not None:
-            projected = projected.index_select(0, packing.grid.flatten())
+            projected = projected.index_select(0, packing.grid.flatten()).float()
         texts = 1 if packing is None else len(packing.grid)
         by_head = projected.view(texts, -1, 3 * self.heads, head_width).transpose(1, 2)
         query, key, value = by_head.split(self.heads, dim=1)
         with torch.autocast(x.device.type, enabled=False):
-            scores = query.float() @ key.float().transpose(2, 3) * head_width**-0.5
-            attended = (scores if bias is None else scores + bias).softmax(-1) @ value.float()
+            scores = query @ key.transpose(2, 3) * head_width**-0.5
+            attended = (scores if bias is None else scores + bias).softmax(-1) @ value
         attended = attended.transpose(1, 2).reshape(-1, self.width)
         if packing is not None:
             attended = attended.index_select(0, packing.cells)
@@ -146,6 +150,7 @@ class Transformer(nn.Module):
         if self.distance_bias is not None:
             bias = self.distance_bias[:, steps[None, :] - steps[:, None] + MAX_PIECES]
         if packing is not None:
+            ids = functional.pad(ids, (0, len(positions) - len(ids)))
             padding = ~packing.filled[:, None, None, :] * -1e4
             bias = padding if bias is None else padding + bias
         x = self.norm(self.pieces(ids) + self.positions(positions))

@@ -1,0 +1,42 @@
+"""Small things that make PyTorch train faster on a CPU."""
+
+import ctypes
+import platform
+
+import torch
+from torch import Tensor, nn
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the device has bfloat16 instructions. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    unmasked = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return unmasked and torch.cpu._is_avx512_bf16_supported()
+
+
+def reuse_freed_memory() -> None:
+    """Stop glibc from returning each step's tensors to the system, only to fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+
+
+class Dropout(nn.Module):
+    """Dropout whose mask is a random stretch of one long mask, as drawing bits is slow."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self._keep = 1 - rate
+        self._mask = torch.empty(0)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training:
+            return x
+        if len(self._mask) < 1.5 * x.numel():
+            self._mask = x.new_empty(2 * x.numel()).bernoulli_(self._keep).div_(self._keep)
+        start = int(torch.randint(len(self._mask) - x.numel(), ()))
+        return x * self._mask[start : start + x.numel()].view(x.shape)
