@@ -99,7 +99,10 @@ class Augmenter:
         rng = self._rng
         if example.spans:
             span = rng.choice(example.spans)
-            if rng.random() < ASK_ANSWERED + 0.5 * ((span.end - span.start) / len(example.text)) ** 2:
+            if (
+                rng.random()
+                < ASK_ANSWERED + 0.5 * ((span.end - span.start) / len(example.text)) ** 2
+            ):
                 return Kind.of(span)
         # Short messages without values (yes, stop) are the ones that could pass for an answer.
         short = not example.spans and len(example.text.split()) <= 3

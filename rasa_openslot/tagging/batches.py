@@ -66,7 +66,9 @@ class Collator:
         piece_counts = []
         for row, (lesson, words) in enumerate(zip(lessons, sentences, strict=True)):
             features, n = schema.reader.read(lesson.example.text, words), len(words)
-            word_ids[row, :n] = [spellings.setdefault(s, len(spellings)) for s in features.spellings]
+            word_ids[row, :n] = [
+                spellings.setdefault(s, len(spellings)) for s in features.spellings
+            ]
             flags[row, :n] = features.flags
             tags[row, :n] = schema.tags.encode(words, lesson.example.spans)
             if features.pieces.ids:

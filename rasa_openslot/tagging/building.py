@@ -153,7 +153,9 @@ def _build_network(
         upstream=schema.upstream,
         long_term_attention=options.long_term_attention,
         light_house=options.light_house,
-        language_model=not transformer if options.language_model is None else options.language_model,
+        language_model=not transformer
+        if options.language_model is None
+        else options.language_model,
         joint=options.joint_training,
     )
     network = Network(design, schema.tags, transformer)

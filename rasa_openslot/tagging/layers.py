@@ -173,7 +173,9 @@ class IntentDecoder(nn.Module):
         self.dropout = Dropout(dropout)
         self.output = nn.Linear(2 * size, intents)
 
-    def forward(self, layers: list[Tensor], lengths: Tensor | None, filled: Tensor | None) -> Tensor:
+    def forward(
+        self, layers: list[Tensor], lengths: Tensor | None, filled: Tensor | None
+    ) -> Tensor:
         x = self.query(torch.cat(_ends(layers[1], lengths), dim=1)).relu()
         if self.attention:
             steps = torch.arange(layers[0].shape[1], device=x.device).float()[None, None]
@@ -199,7 +201,8 @@ class LanguageModel(nn.Module):
         removed = (torch.rand_like(lengths.float()) * lengths).long().unsqueeze(1)
         around = removed + offsets
         filled = (around >= 0) & (around < lengths.unsqueeze(1))
-        context = spelled[word_ids.gather(1, around * filled)] * filled.unsqueeze(2)
+        context = functional.embedding(word_ids.gather(1, around * filled), spelled)
+        context = context * filled.unsqueeze(2)
         states, _ = self.gru(context, None)
         attended = self.attention([states], offsets.abs().float()[None, None], filled)
         logits = torch.tanh(self.output(attended[:, 0])) @ spelled.T

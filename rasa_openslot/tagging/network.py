@@ -109,7 +109,7 @@ class Network(nn.Module):
         filled = None if lengths is None else Packing.of(lengths).filled
         spelled = self.spelling(batch.characters, batch.word_lengths)
         asked = self.from_asked(batch.asked)
-        x = spelled.unsqueeze(0) if batch.word_ids is None else spelled[batch.word_ids]
+        x = spelled.unsqueeze(0) if batch.word_ids is None else _rows(spelled, batch.word_ids)
         x = x + self.from_flags(batch.flags) + asked[:, None, :width]
         shortcut = batch.flags
         class_scores = asked[:, width:] + FORBIDDEN * (1 - batch.asked[:, -1:]) * self.answer_class
@@ -118,6 +118,7 @@ class Network(nn.Module):
             words = self.pretrained_dropout(words)
             x = x + self.from_pretrained(words)
             shortcut = torch.cat([words, shortcut], dim=2)
+            sentences = sentences if self.design.joint else sentences.detach()
             similarity = sentences @ functional.normalize(self.prototypes).T
             class_scores = class_scores + SIMILARITY_SCALE * similarity + self.class_bias
         if self.design.upstream:
@@ -126,7 +127,8 @@ class Network(nn.Module):
             class_scores = class_scores + self.upstream_classes(extra[:, 0])
 
         layers = list(self.encoder(self.dropout(x), lengths))
-        class_scores = class_scores + self.intents(layers, lengths, filled)
+        shared = layers if self.design.joint else [layer.detach() for layer in layers]
+        class_scores = class_scores + self.intents(shared, lengths, filled)
         tag_scores = self.slots(layers, shortcut, lengths, filled)
         asked_tags = functional.pad(batch.asked[:, :-1, None].expand(-1, -1, 2).flatten(1), (1, 0))
         expected = self.asked_gain * asked_tags
@@ -145,9 +147,14 @@ class Network(nn.Module):
             device = batch.pieces.device
             with torch.autocast(device.type, torch.bfloat16, has_bfloat16(device)):
                 pieces = self.transformer(batch.pieces, packing).float()
-            sentences = (pieces[packing.grid] * packing.filled.unsqueeze(2)).sum(1)
-        words = (pieces[batch.first_piece] + pieces[batch.last_piece]) / 2
+            sentences = (_rows(pieces, packing.grid) * packing.filled.unsqueeze(2)).sum(1)
+        words = (_rows(pieces, batch.first_piece) + _rows(pieces, batch.last_piece)) / 2
         return words, functional.normalize(sentences)
+
+
+def _rows(table: Tensor, ids: Tensor) -> Tensor:
+    """`table[ids]`, but with a gradient that does not depend on the order of threads."""
+    return functional.embedding(ids, table)
 
 
 def _zeroed(layer: nn.Linear) -> nn.Linear:

@@ -43,7 +43,7 @@ class Tagger:
         text: str,
         asked: Sequence[Kind] = (),
         upstream: Upstream | None = None,
-        split_by_comma: Mapping[str, bool] | None = None,
+        split_by_comma: bool | Mapping[str, bool] | None = None,
     ) -> Reading:
         """Read `text`, up to the limits above. `asked` is what a form is waiting for."""
         text = text[:MAX_CHARACTERS]
@@ -63,7 +63,10 @@ class Tagger:
         values = find_values(
             words, np.concatenate(tag_scores), self.arrays["transitions"], self.schema.tags
         )
-        values = apply_commas(text, values, {**self.schema.split_by_comma, **(split_by_comma or {})})
+        if isinstance(split_by_comma, bool):
+            split_by_comma = {value.kind.entity: split_by_comma for value in values}
+        splits = {**self.schema.split_by_comma, **(split_by_comma or {})}
+        values = apply_commas(text, values, splits)
         return Reading(classes[:-2], float(classes[-2]), float(classes[-1]), values)
 
     def save(self, folder: Path) -> None:

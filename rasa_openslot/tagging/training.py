@@ -18,12 +18,12 @@ from rasa_openslot.tagging.schema import Schema
 from rasa_openslot.text.transformer import Packing
 
 BATCH_SIZE = 28
-STEPS_PER_ROOT = 18
+STEPS_PER_ROOT = 11
 MIN_STEPS = 150
 HEAD_RATE = 3e-3
 ENCODER_RATE = 3e-4
 LAYER_DECAY = 0.8
-FROZEN_LAYERS = 0
+FROZEN_LAYERS = 2
 WARM_UP = 0.08
 INTENT_WEIGHT = 1.0
 LANGUAGE_MODEL_WEIGHT = 0.1
@@ -41,7 +41,9 @@ Progress = Callable[[range], Iterable[int]]
 def step_budget(examples: int, options: ExtractorOptions, from_scratch: bool) -> int:
     """The number of updates: it grows with the data's square root, and `epochs` bounds it."""
     wanted = max(MIN_STEPS, STEPS_PER_ROOT * math.sqrt(examples)) * (3 if from_scratch else 1)
-    return min(math.ceil(wanted * options.effort), options.epochs * math.ceil(examples / BATCH_SIZE))
+    return min(
+        math.ceil(wanted * options.effort), options.epochs * math.ceil(examples / BATCH_SIZE)
+    )
 
 
 @torch.no_grad()
@@ -107,7 +109,9 @@ def _loss(network: Network, batch: Batch) -> Tensor:
     outputs = network(*inputs)
     filled = Packing.of(inputs.lengths).filled
     loss = network.label_feed.loss(outputs.tag_scores, batch.tags, filled).mean()
-    intent_loss = functional.cross_entropy(outputs.class_scores, batch.classes, ignore_index=NO_CLASS)
+    intent_loss = functional.cross_entropy(
+        outputs.class_scores, batch.classes, ignore_index=NO_CLASS
+    )
     loss = loss + INTENT_WEIGHT * intent_loss
     if network.design.language_model:
         guess = network.language_model(outputs.spelled, inputs.word_ids, inputs.lengths)

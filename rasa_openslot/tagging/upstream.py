@@ -26,14 +26,15 @@ class Upstream:
 
     @classmethod
     def of(cls, token_ends: Sequence[int], blocks: Iterable[tuple[str, bool, Any]]) -> "Upstream":
-        """Join blocks of (featurizer's name, whether it has a row a token, dense or COO matrix)."""
+        """Join blocks of (featurizer's name, whether it has a row a token, dense or sparse matrix)."""
         rows, columns, values = [], [], []
         for name, by_token, matrix in blocks:
             if isinstance(matrix, np.ndarray):
                 row, column = matrix.nonzero()
                 value = matrix[row, column].astype(np.float32)
             else:
-                row, column, value = matrix.row, matrix.col, matrix.data.astype(np.float32)
+                cells = matrix.tocoo()
+                row, column, value = cells.row, cells.col, cells.data.astype(np.float32)
             rows.append(row + by_token)
             columns.append((column + zlib.crc32(name.encode()) % WIDTH) % WIDTH)
             values.append(value / np.sqrt(np.bincount(row, value**2)).clip(min=1e-6)[row])

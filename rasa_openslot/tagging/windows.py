@@ -31,7 +31,9 @@ def windows(text: str, words: Sequence[Word]) -> list[Window]:
         start = max(done - OVERLAP_WORDS, OPENING_WORDS)
         end = min(start + WINDOW_WORDS - OPENING_WORDS, len(words))
         decided = end if end == len(words) else end - OVERLAP_WORDS
-        head = text[: opening[-1].end] + (" " if done else text[opening[-1].end : words[start].start])
+        head = text[: opening[-1].end] + (
+            " " if done else text[opening[-1].end : words[start].start]
+        )
         shift = len(head) - words[start].start
         moved = [Word(word.text, word.start + shift, word.end + shift) for word in words[start:end]]
         offset = OPENING_WORDS - start

@@ -1,6 +1,7 @@
 """The pretrained encoder's word pieces, aligned with our words."""
 
 import json
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from rasa_openslot.text.words import Word, lower_in_place
 MAX_PIECES = 512
 _FILE = "pieces.json"
 _SURROGATE = regex.compile(r"\p{Cs}")
+_EMOJI = regex.compile(r"(?=\p{Extended_Pictographic})\X")
 
 
 class Pieces(NamedTuple):
@@ -35,7 +37,8 @@ class PieceTokenizer:
 
     def encode(self, text: str, words: Sequence[Word] = ()) -> Pieces:
         """The pieces of `text`. A word that has none of its own gets a neighbour's."""
-        encoding = self._tokenizer.encode(_SURROGATE.sub("?", lower_in_place(text)))
+        text, words = _with_emoji_named(_SURROGATE.sub("?", text), words)
+        encoding = self._tokenizer.encode(lower_in_place(text))
         ids = encoding.ids
         # The first and last pieces are the encoder's markers, which cover no text.
         offsets = encoding.offsets[1:-1]
@@ -60,3 +63,22 @@ class PieceTokenizer:
     def load(cls, folder: Path) -> "PieceTokenizer":
         """Read what `save` wrote."""
         return cls(json.dumps(read_json(folder / _FILE)["tokenizer"]))
+
+
+def _with_emoji_named(text: str, words: Sequence[Word]) -> tuple[str, Sequence[Word]]:
+    """Encoders know no emoji, but they know "thumbs up sign". The words move with the text."""
+    if text.isascii():
+        return text, words
+    ends, shifts = [0], [0]
+
+    def name(match: "regex.Match[str]") -> str:
+        named = f" {unicodedata.name(match[0][0], 'emoji')} "
+        ends.append(match.end())
+        shifts.append(shifts[-1] + len(named) - len(match[0]))
+        return named
+
+    def moved(offset: int) -> int:
+        return offset + shifts[bisect_right(ends, offset) - 1]
+
+    text = _EMOJI.sub(name, text)
+    return text, [Word(word.text, moved(word.start), moved(word.end)) for word in words]

@@ -1,0 +1,1 @@
+"""What the extractor reads from Rasa, and what it writes back."""
