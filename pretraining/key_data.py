@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pretraining.key_frames import TELLING
 from pretraining.sgd import read_dialogues, read_schema
 from rasa_openslot.knowledge.names import fold
 from rasa_openslot.knowledge.wordnet import WordNet
@@ -36,14 +37,6 @@ _PLAIN_KINDS = {
 }
 _KIND_OF_FIELD = {name: kind for kind, names in _PLAIN_KINDS.items() for name in names.split()}
 _ANNOTATION = re.compile(r"\[([^\]]+)\]\((\w+)\)")
-# Sentences that fit a value of any kind, so that only knowledge can tell its key.
-_FRAMES = [
-    *["{}", "{} please", "I want {}", "I need some {}", "get me {}", "show me the {}", "find {}"],
-    *["what about {}?", "how much is {}", "tell me about {}", "do you have {}", "it's {}"],
-    *["I'm looking for a {}", "is {} available today?", "where is {}", "put {} on my list"],
-    *["I'd like to order {}", "remove {}", "make it {} instead", "how do I get to {}", "use {}"],
-    *["is {} open now", "call {} for me", "check {}", "search for {} near me", "switch to {}"],
-]
 
 
 @dataclass(frozen=True)
@@ -148,13 +141,22 @@ def wordnet_members(wordnet: WordNet) -> dict[str, list[str]]:
     }
 
 
-def in_a_frame(value: str, rng: random.Random) -> Mention:
-    frame = rng.choice(_FRAMES)
+def namesake_task(names: list[str], rng: random.Random) -> Task:
+    """Random names in frames that tell their key. Knowledge lists each under that key too."""
+    task = Task("namesakes", {words[0]: [Key(word) for word in words] for words in TELLING})
+    for words, frames in TELLING.items():
+        for name in rng.sample(names, 80):
+            mention = in_a_frame(name, rng.choice(frames))
+            task.mentions.append(Labelled(mention, words[0], (rng.choice(words),)))
+    return task
+
+
+def in_a_frame(value: str, frame: str) -> Mention:
     return Mention(frame.format(value), frame.index("{}"), frame.index("{}") + len(value))
 
 
 def balanced(mentions: list[Labelled], limit: int, rng: random.Random) -> list[Labelled]:
-    """Up to `limit` distinct mentions of each key, and a third as many where only the bot speaks."""
+    """For each key, up to `limit` mentions that follow a prompt and a third as many others."""
     taken: Counter[tuple[str, bool]] = Counter()
     chosen = []
     distinct = list(dict.fromkeys(mentions))

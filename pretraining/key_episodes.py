@@ -19,9 +19,11 @@ from pretraining.key_data import (
     balanced,
     hwu_task,
     in_a_frame,
+    namesake_task,
     sgd_tasks,
     wordnet_members,
 )
+from pretraining.key_frames import NEUTRAL
 from rasa_openslot.knowledge.names import spell_out, tokens
 from rasa_openslot.knowledge.wordnet import WordNet
 from rasa_openslot.resolution.streams import Key, Mention, Streams
@@ -43,6 +45,7 @@ class Episode(NamedTuple):
 class Corpus(NamedTuple):
     services: list[Task]
     commands: Task
+    namesakes: Task
     nouns: dict[str, list[Mention]]  # for a kind, mentions of its members
     names: list[Mention]  # names that could be anything, in sentences that do not tell
 
@@ -59,12 +62,12 @@ def build_corpus(data: Path, wordnet: WordNet) -> Corpus:
     commands.mentions = balanced(commands.mentions, 750, rng)
     commands.mentions += _ordinary_words(commands, len(commands.mentions) // 2, rng)
     nouns = {
-        kind: [in_a_frame(noun, rng) for noun in rng.sample(members, 5)]
+        kind: [in_a_frame(noun, rng.choice(NEUTRAL)) for noun in rng.sample(members, 5)]
         for kind, members in wordnet_members(wordnet).items()
     }
     named = {one.mention.value for task in services for one in task.mentions if one.kinds}
-    names = [in_a_frame(name, rng) for name in rng.sample(sorted(named), 2000)]
-    return Corpus(services, commands, nouns, names)
+    names = [in_a_frame(name, rng.choice(NEUTRAL)) for name in rng.sample(sorted(named), 2000)]
+    return Corpus(services, commands, namesake_task(sorted(named), rng), nouns, names)
 
 
 def _ordinary_words(task: Task, count: int, rng: random.Random) -> list[Labelled]:
@@ -91,11 +94,15 @@ class Episodes:
 
     def draw(self, sgd_only: bool = False) -> Episode:
         source = 0 if sgd_only else self._rng.random()
-        if source < 0.66:
+        if source < 0.62:
             return self._from_task(self._rng.choices(self._corpus.services, self._weights)[0])
-        return self._from_task(self._corpus.commands) if source < 0.86 else self._from_nouns()
+        if source < 0.8:
+            return self._from_task(self._corpus.commands)
+        if source < 0.88:
+            return self._from_task(self._corpus.namesakes, collisions=0.6)
+        return self._from_nouns()
 
-    def _from_task(self, task: Task) -> Episode:
+    def _from_task(self, task: Task, collisions: float = 0.08) -> Episode:
         rng = self._rng
         chosen = rng.sample(task.mentions, MENTIONS)
         needed = [one.key for one in chosen if one.key != NO_KEY]
@@ -109,8 +116,8 @@ class Episodes:
         for one in chosen:
             kinds = list(one.kinds) if has_knowledge and rng.random() < 0.85 else []
             # Short names collide far more often than long ones.
-            collides = 0.6 if one.key == NO_KEY else 0.08 if " " in one.mention.value else 0.3
-            if has_knowledge and rng.random() < collides:
+            chance = 0.6 if one.key == NO_KEY else 0 if " " in one.mention.value else 0.3
+            if has_knowledge and rng.random() < max(chance, collisions):
                 others = [key for name, key in zip(names, keys, strict=True) if name != one.key]
                 kinds.append(rng.choice([*others, *strangers[:2]]).name)
             rng.shuffle(kinds)

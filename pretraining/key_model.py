@@ -1,4 +1,4 @@
-"""Rebuilds the shipped key model, in about three minutes of one core.
+"""Rebuilds the shipped key model, in about six minutes of one core.
 
     python -m pretraining.key_model DATA_FOLDER
 
@@ -33,7 +33,7 @@ MISS_COST = 4.0
 class Recipe:
     """How to train. The switches are those of the ablations."""
 
-    steps: int = 2400
+    steps: int = 4500
     seed: int = 0
     bregman: bool = True
     threshold: bool = True

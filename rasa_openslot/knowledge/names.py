@@ -1,6 +1,7 @@
 """The spelling under which names are compared, and the phrases of a text that may be names."""
 
 import unicodedata
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -51,7 +52,8 @@ def phrases(text: str, longest: int) -> list[Phrase]:
     parts = tokens(text)
     glued = [
         text[before.end : after.start] in tuple(_APOSTROPHES)
-        for before, after in zip(parts, parts[1:], strict=False)
+        and (text[before.end - 1] + text[after.start]).isalnum()
+        for before, after in pairwise(parts)
     ]
     runs = []
     for first, (start, _, folded) in enumerate(parts):

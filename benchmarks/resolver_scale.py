@@ -1,0 +1,100 @@
+"""The `scale` suite: the resolver's time and memory as a closed catalogue grows.
+
+Names are two or three of the encoder's 20,000 most common words, drawn by Zipf's law, so that
+they share words with each other and with the messages. Each size has a process of its own.
+"""
+
+import csv
+import multiprocessing
+import random
+import string
+import tempfile
+import time
+from argparse import Namespace
+from concurrent.futures import ProcessPoolExecutor
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from rasa_openslot.knowledge.library import Library
+from rasa_openslot.knowledge.sources import Source
+from rasa_openslot.resolution.model import KeyModel
+from rasa_openslot.resolution.profile import Annotated, Value
+from rasa_openslot.resolution.resolver import Resolver
+from rasa_openslot.text.frozen import FrozenEncoder
+
+MESSAGES = 600
+FRAMES = ["do you have {} in stock", "I want to buy {}", "how much is {}?", "put {} in my basket"]
+
+
+def write_products(path: Path, count: int, words: list[str]) -> list[str]:
+    """Writes `count` records with distinct names, and returns a sample of the names."""
+    rng = random.Random(0)
+    weights = list(accumulate(1 / (rank + 100) for rank in range(len(words))))
+    names: dict[str, None] = {}
+    while len(names) < count:
+        names[" ".join(rng.choices(words, cum_weights=weights, k=rng.choice([2, 3])))] = None
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = ((f"{n:07}", name.title(), n % 9000 / 100) for n, name in enumerate(names))
+        csv.writer(file).writerows([("id", "name", "price"), *rows])
+    return rng.sample(list(names), MESSAGES + 40)
+
+
+def misspell(name: str, rng: random.Random) -> str:
+    """Drops, doubles or replaces one letter of the longest word."""
+    word = max(name.split(), key=len)
+    at = name.index(word) + rng.randrange(len(word))
+    slip = rng.choice(["", name[at] * 2, rng.choice(string.ascii_lowercase.replace(name[at], ""))])
+    return name[:at] + slip + name[at + 1 :]
+
+
+def megabytes(field: str) -> float:
+    """Linux's account of this process: `VmRSS` is its memory now, and `VmHWM` at its peak."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+def measure(path: Path, names: list[str]) -> str:
+    def example(index: int, name: str) -> Annotated:
+        frame = FRAMES[index % len(FRAMES)]
+        value = Value(frame.index("{}"), frame.index("{}") + len(name), "product")
+        return Annotated(frame.format(name), "shop", (value,))
+
+    examples = [example(*pair) for pair in enumerate(names[MESSAGES:])]
+    model = KeyModel.shipped(FrozenEncoder.fetch())
+    resolver = Resolver.train(model, examples, {}, Library([], {}))
+    before, started = megabytes("VmRSS"), time.perf_counter()
+    library = Library.read([Source(str(path), closed=True)])
+    seconds = time.perf_counter() - started
+    resolver, rng = resolver.with_library(library), random.Random(0)
+    resolver.resolve("warm up", "shop", [])
+    times, outcomes = [], []
+    for index, name in enumerate(names[:MESSAGES]):
+        has_typo = index % 3 == 0
+        message = example(index, misspell(name, rng) if has_typo else name)
+        start, end, key = message.values[0]
+        entity = {"entity": key, "start": start, "end": end, "value": message.text[start:end]}
+        started = time.perf_counter()
+        found = resolver.resolve(message.text, "shop", [{**entity, "confidence_entity": 0.9}])
+        times.append(1000 * (time.perf_counter() - started))
+        if has_typo:
+            chosen = [e["knowledge"]["name"].lower() for e in found if "knowledge" in e]
+            outcomes.append((chosen == [name], bool(chosen) and name not in chosen))
+    median, slowest = np.percentile(times, [50, 99])
+    right, wrong = 100 * np.mean(outcomes, axis=0)
+    return (
+        f"{seconds:9.1f}{megabytes('VmRSS') - before:9.0f}{megabytes('VmHWM') - before:9.0f}"
+        f"{median:11.2f}{slowest:9.2f}{right:13.1f}{wrong:9.1f}"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    words = FrozenEncoder.fetch().common_words(20_000)
+    print("  records  index s  held MB  peak MB  median ms   p99 ms  typos right    wrong")
+    for count in arguments.records:
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch) / "products.csv"
+            names = write_products(path, count, words)
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                print(f"{count:9}{pool.submit(measure, path, names).result()}", flush=True)

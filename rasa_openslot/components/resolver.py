@@ -1,0 +1,178 @@
+"""`KeyResolver`: the Rasa component that gives entities their keys and their records."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
+
+from rasa.engine.graph import ExecutionContext, GraphComponent
+from rasa.engine.recipes.default_recipe import DefaultV1Recipe
+from rasa.engine.storage.resource import Resource
+from rasa.engine.storage.storage import ModelStorage
+from rasa.shared.core.constants import REQUESTED_SLOT
+from rasa.shared.core.trackers import DialogueStateTracker
+from rasa.shared.nlu.constants import ENTITIES, INTENT, TEXT
+from rasa.shared.nlu.training_data.message import Message
+from rasa.shared.nlu.training_data.training_data import TrainingData
+
+from rasa_openslot.components.host import source_fingerprint, training_language, user_errors
+from rasa_openslot.errors import OpenSlotError
+from rasa_openslot.knowledge.library import Library
+from rasa_openslot.knowledge.sources import digest_of, files_of, parse_sources
+from rasa_openslot.options import parse_options
+from rasa_openslot.resolution.message import Turn
+from rasa_openslot.resolution.model import KeyModel
+from rasa_openslot.resolution.profile import Annotated, Value
+from rasa_openslot.resolution.resolver import Resolver
+from rasa_openslot.text.frozen import DEFAULT_ENCODER, FrozenEncoder
+
+
+@dataclass(frozen=True)
+class ResolverOptions:
+    # Files, folders, or mappings with `path` or `slot`, `type`, `name_field` and `closed`.
+    knowledge_bases: Any = None
+    # Key names with their descriptions, or a list of names.
+    keys: Any = None
+    # `auto`, a model hub name or a folder.
+    pretrained: str = "auto"
+
+    def __post_init__(self) -> None:
+        parse_sources(self.knowledge_bases)
+        self.descriptions()
+        if not isinstance(self.pretrained, str):
+            raise OpenSlotError(
+                f"KeyResolver needs an encoder, and `pretrained` is {self.pretrained!r}. Give "
+                f"`auto`, or a folder with a copy of {DEFAULT_ENCODER} to train offline."
+            )
+
+    def descriptions(self) -> dict[str, str]:
+        described: dict[str, str] = {}
+        for entry in self.keys if isinstance(self.keys, list) else [self.keys or {}]:
+            pairs = entry.items() if isinstance(entry, dict) else [(entry, None)]
+            for name, description in pairs:
+                if not (name and isinstance(name, str) and isinstance(description, str | None)):
+                    raise OpenSlotError(
+                        f"KeyResolver's `keys` has {name!r}: {description!r}. Give each key a "
+                        "name and a description, as in `pharmacy: a chemist's or drugstore`."
+                    )
+                described[name] = description or ""
+        return described
+
+
+@DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.ENTITY_EXTRACTOR, is_trainable=True)
+class KeyResolver(GraphComponent):
+    """Adds `keys` and `knowledge` to the entities of the extractors before it."""
+
+    _serving: ClassVar[WeakValueDictionary[str, KeyResolver]] = WeakValueDictionary()
+
+    def __init__(
+        self,
+        options: ResolverOptions,
+        storage: ModelStorage,
+        resource: Resource,
+    ) -> None:
+        self._options = options
+        self._storage, self._resource = storage, resource
+        self._resolver: Resolver | None = None
+
+    @staticmethod
+    def get_default_config() -> dict[str, Any]:
+        return dataclasses.asdict(ResolverOptions())
+
+    @classmethod
+    @user_errors()
+    def fingerprint_addon(cls, config: dict[str, Any]) -> str:
+        """Covers the knowledge bases, or Rasa's cache would bring back an old snapshot."""
+        files = files_of(parse_sources(config.get("knowledge_bases")), Path())
+        digests = [f"{file.path}:{digest_of(Path(file.path or ''))}" for file in files]
+        code = source_fingerprint("knowledge", "resolution")
+        return "\n".join([code, str(training_language()), *digests])
+
+    @classmethod
+    @user_errors()
+    def create(
+        cls,
+        config: dict[str, Any],
+        model_storage: ModelStorage,
+        resource: Resource,
+        execution_context: ExecutionContext,
+    ) -> KeyResolver:
+        options = parse_options(ResolverOptions, config, "KeyResolver")
+        return cls(options, model_storage, resource)
+
+    @classmethod
+    def load(
+        cls,
+        config: dict[str, Any],
+        model_storage: ModelStorage,
+        resource: Resource,
+        execution_context: ExecutionContext,
+        **kwargs: Any,
+    ) -> KeyResolver:
+        component = cls.create(config, model_storage, resource, execution_context)
+        if execution_context.is_finetuning:
+            return component  # The adaptation takes seconds, so it is fitted anew.
+        with user_errors(), model_storage.read_from(resource) as folder:
+            component._resolver = Resolver.load(folder)
+        component._resolver.library.watch()
+        cls._serving[execution_context.model_id or ""] = component
+        return component
+
+    def train(self, training_data: TrainingData) -> Resource:
+        options = self._options
+        with user_errors():
+            library = Library.read(parse_sources(options.knowledge_bases))
+            name = DEFAULT_ENCODER if options.pretrained == "auto" else options.pretrained
+            model = KeyModel.shipped(FrozenEncoder.fetch(name), training_language())
+        examples = [_annotated(example) for example in training_data.nlu_examples]
+        self._resolver = Resolver.train(model, examples, options.descriptions(), library)
+        with self._storage.write_to(self._resource) as folder:
+            self._resolver.save(folder)
+        return self._resource
+
+    def process(
+        self, messages: list[Message], tracker: DialogueStateTracker | None = None
+    ) -> list[Message]:
+        assert self._resolver is not None, "Rasa trains or loads a component before it runs it."
+        turn = _turn(tracker) if tracker else Turn()
+        for message in messages:
+            text = message.get(TEXT) or ""
+            if not text.startswith("/"):  # Rasa replaces the parse of a payload.
+                intent = (message.get(INTENT) or {}).get("name")
+                entities = self._resolver.resolve(text, intent, message.get(ENTITIES, []), turn)
+                message.set(ENTITIES, entities, add_to_output=True)
+        return messages
+
+    @classmethod
+    def serving(cls, model_id: str | None) -> KeyResolver | None:
+        """The resolver of a loaded model, through which the policy looks up slots' values."""
+        return cls._serving.get(model_id or "")
+
+    def knowledge_of(self, value: str, entity: str | None = None) -> dict[str, Any] | None:
+        """An entity's `knowledge` for a value that came from a button, a story or an action."""
+        return self._resolver.knowledge_of(value, entity) if self._resolver else None
+
+
+def _annotated(example: Message) -> Annotated:
+    entities = example.get(ENTITIES) or []
+    values = tuple(Value(each["start"], each["end"], each["entity"]) for each in entities)
+    return Annotated(example.get(TEXT) or "", example.get(INTENT), values)
+
+
+def _turn(tracker: DialogueStateTracker) -> Turn:
+    slots = tracker.slots
+    requested = slots.get(REQUESTED_SLOT) if tracker.active_loop_name else None
+    asked = slots.get(requested.value) if requested and isinstance(requested.value, str) else None
+    answers = asked.mappings if asked else []
+    mapped = (mapping.get("entity") for slot in slots.values() for mapping in slot.mappings)
+    said = tracker.latest_bot_utterance
+    return Turn(
+        prompt=said.text if said and isinstance(said.text, str) else "",
+        slots=tracker.current_slot_values(),
+        mapped_entities=tuple(dict.fromkeys(filter(None, mapped))),
+        asked_entities=frozenset(filter(None, (mapping.get("entity") for mapping in answers))),
+        asked_for_text=bool(answers) and all(m.get("type") == "from_text" for m in answers),
+    )

@@ -1,0 +1,147 @@
+"""Giving an entity its record and its keys."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from rasa_openslot.knowledge import typos
+from rasa_openslot.knowledge.names import Phrase, fold
+from rasa_openslot.resolution.catalogue import Hit, is_for
+from rasa_openslot.resolution.message import Bot, Entity, Message, has_synonym, mark_as_changed
+from rasa_openslot.resolution.streams import Key
+
+MAX_CANDIDATES = 5
+# A record of another type is linked only if its key is at most this far behind the entity's own.
+_FOREIGN_MARGIN = 4.0
+# What the extractor's full confidence adds to the log-odds of the name that it gave.
+_EXTRACTOR_WEIGHT = 3.0
+_CONFIRMED_LEAD = 0.3
+
+
+def link(message: Message, entity: Entity) -> Entity:
+    """Returns `entity` with `keys`, and with any of `knowledge`, `candidates` and `unknown`."""
+    phrase, name = message.phrase_of(entity), entity["entity"]
+    is_synonym = has_synonym(message.text, entity)
+    typed = message.text[phrase.start : phrase.end]
+    hits = []
+    if is_synonym and isinstance(entity.get("value"), str):
+        hits = _fitting(
+            message, entity, message.catalogue.exact([fold(entity["value"])]).get(0, [])
+        )
+        typed = entity["value"] if hits else typed
+    hits = hits or _fitting(message, entity, message.hits(phrase))
+    is_exact = bool(hits)
+    if not is_exact and not is_synonym:
+        hits = _near(message, phrase, name)
+    records = distinct_records(typed, hits)
+    is_clear = len(records) == 1 and (
+        is_exact or is_plausible_typo(message.bot, phrase.folded, hits[0])
+    )
+    is_closed = message.catalogue.is_closed(name)
+
+    linked = dict(entity)
+    if is_clear:
+        linked["knowledge"] = records[0]
+    elif records:
+        linked["candidates"] = records[:MAX_CANDIDATES]
+    if is_closed and not is_exact and not is_clear:
+        linked["unknown"] = True
+    names = {record["name"] for record in records}
+    takes_name = is_exact or (is_clear and hits[0].kind.closed)
+    if takes_name and not is_synonym and len(names) == 1 and entity["value"] not in names:
+        linked = mark_as_changed(linked, value=records[0]["name"])
+    linked["keys"] = _keys(message, entity, hits[0].kind.key if is_exact or is_clear else None)
+    return linked
+
+
+def distinct_records(typed: str, hits: Sequence[Hit]) -> list[dict[str, Any]]:
+    """The records of `hits`, in their order. A row that is listed twice is one record."""
+    records = {}
+    for match, kind in hits:
+        score = 1 - match.edits / max(len(match.spelling), len(typed))
+        record = {"type": kind.key, **match.record(), "score": round(score, 4)}
+        records[json.dumps({**record, "score": None})] = record
+    # Someone who types the accent of José does not mean Jose. The reverse does not hold.
+    literal = [r for r in records.values() if r["name"].casefold() == typed.casefold()]
+    is_telling = fold(typed) != typed.casefold() and len({r["name"] for r in records.values()}) > 1
+    only_spelling_differs = all(fold(r["name"]) == fold(typed) for r in records.values())
+    return literal if literal and is_telling and only_spelling_differs else list(records.values())
+
+
+def is_plausible_typo(bot: Bot, folded: str, hit: Hit) -> bool:
+    """`Joan` for `Jon` is not: it is a name of its own. A missing plural is."""
+    return not typos.replaces_a_short_word(folded, hit.match.spelling) and not any(
+        bot.rarity.is_word(word) and word.rstrip("s") != meant.rstrip("s")
+        for word, meant in typos.changed_words(folded, hit.match.spelling)
+    )
+
+
+def _near(message: Message, phrase: Phrase, name: str) -> list[Hit]:
+    """The closest records, and all that are only one slip further away."""
+    hits = sorted(message.catalogue.near(phrase.folded, name), key=lambda hit: hit.match.edits)
+    if not hits or hits[0].match.edits > typos.allowed_edits(phrase.folded):
+        return []
+    return [hit for hit in hits if hit.match.edits <= hits[0].match.edits + 1]
+
+
+def _fitting(message: Message, entity: Entity, hits: list[Hit]) -> list[Hit]:
+    """The hits of the one type that this entity can be."""
+    name, phrase = entity["entity"], message.phrase_of(entity)
+    if own := [hit for hit in hits if hit.kind.key == name]:
+        return own
+    if supplied := [hit for hit in hits if is_for(hit.kind, name)]:
+        return supplied
+    if not hits or name in message.catalogue.kinds or not isinstance(entity.get("value"), str):
+        return []
+    logits, relations = message.logits(phrase), message.bot.relations
+    hits = [hit for hit in hits if not relations.exclude_each_other(name, hit.kind.key)]
+    kind = max((hit.kind for hit in hits), key=lambda kind: logits[kind.key], default=None)
+    if kind is None:
+        return []
+    if not relations.includes(name, kind.key):
+        if message.is_prose(name) and logits[kind.key] < logits.get(name, 0.0):
+            return []
+        behind = min(logits.get(name, 0.0), _FOREIGN_MARGIN) - logits[kind.key]
+        behind += _FOREIGN_MARGIN * relations.are_worlds_apart(name, kind.key)
+        if message.evidence(phrase, kind.size) - behind < _FOREIGN_MARGIN:
+            return []
+    return [hit for hit in hits if hit.kind is kind]
+
+
+def _keys(message: Message, entity: Entity, record_key: str | None) -> list[dict[str, Any]]:
+    """Eq. 5 and 6. The best key and the entity's own name are never pruned."""
+    bot, name, phrase = message.bot, entity["entity"], message.phrase_of(entity)
+    logits = dict(message.logits(phrase))
+    confidence = entity.get("confidence_entity") or 1.0
+    logits[name] = max(logits.get(name, 0.0), 0.0) + _EXTRACTOR_WEIGHT * float(confidence)
+    if "KeyResolver" in entity.get("processors", ()) or name == record_key:
+        logits[name] = max(logits.values()) + _CONFIRMED_LEAD
+    # A key without examples gets no help from the adaptation, but it is the more exact one.
+    confirmed = record_key or _key_from_wordnet(message, phrase, name, logits)
+    is_new = confirmed is not None and confirmed not in bot.profile.values
+    if confirmed and is_new and not bot.relations.are_synonyms(name, confirmed):
+        logits[confirmed] = max(logits.values()) + _CONFIRMED_LEAD
+    best = max(logits.values())
+    total = sum(math.exp(logit - best) for logit in logits.values())
+    scores = {key: math.exp(logit - best) / total for key, logit in logits.items()}
+    ranked = sorted(scores, key=lambda key: -scores[key])
+    return [
+        {"key": key, "score": round(scores[key], 4)}
+        for key in ranked
+        if scores[key] >= bot.model.threshold or key in (ranked[0], name)
+    ]
+
+
+def _key_from_wordnet(
+    message: Message, phrase: Phrase, name: str, logits: dict[str, float]
+) -> str | None:
+    """The likeliest key that WordNet files the value under, unless that is the entity's own."""
+    is_a = message.bot.model.streams.is_a
+    if message.is_prose(name) or message.bot.relations.exclude_each_other(name, phrase.folded):
+        return None
+    keys = [key for key in message.catalogue.keys if logits[key.name] > 0 and key.name != name]
+    fitting = [key.name for key in keys if is_a(phrase.folded, key)]
+    if is_a(phrase.folded, Key(name)):
+        fitting = [key for key in fitting if message.bot.relations.includes(name, key)]
+    return max(fitting, key=logits.__getitem__, default=None)

@@ -1,0 +1,110 @@
+"""One message while it is resolved: its records, and the key model's view of its phrases."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rasa_openslot.knowledge.names import Phrase, fold, phrases
+from rasa_openslot.resolution.adaptation import Adaptation
+from rasa_openslot.resolution.catalogue import Catalogue, Hit
+from rasa_openslot.resolution.model import KeyModel, Mention
+from rasa_openslot.resolution.profile import Profile, Rarity
+from rasa_openslot.resolution.relations import Relations
+
+Entity = dict[str, Any]
+
+# Names are searched for in this much of a message, and up to this length.
+SEARCHED_CHARACTERS = 4000
+SEARCHED_WORDS = 16
+# However short a list is, authors put common words into it; it counts as at least this long.
+_MIN_RECORDS = 300
+_CAPITAL_LETTER = 2.0
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What the conversation says about a message. All of it is optional."""
+
+    prompt: str = ""  # the bot's last message
+    slots: Mapping[str, Any] = field(default_factory=dict)
+    mapped_entities: tuple[str, ...] = ()  # the entities that fill slots
+    asked_entities: frozenset[str] = frozenset()  # those that fill the slot being asked for
+    asked_for_text: bool = False  # that slot takes the whole message
+
+
+@dataclass(frozen=True)
+class Bot:
+    """What the resolver has learned, before any knowledge base."""
+
+    model: KeyModel
+    adaptation: Adaptation
+    profile: Profile
+    rarity: Rarity
+    relations: Relations
+    # Keys whose values WordNet can vouch for: declared ones, and those it explains in training.
+    common_nouns: Sequence[str]
+
+
+class Message:
+    def __init__(
+        self, text: str, intent: str | None, turn: Turn, bot: Bot, catalogue: Catalogue
+    ) -> None:
+        self.text, self.intent, self.turn = text, intent, turn
+        self.bot, self.catalogue = bot, catalogue
+        self.expected = bot.profile.expected_keys(intent) | turn.asked_entities
+        longest = min(SEARCHED_WORDS, max(catalogue.longest, 1))
+        self.phrases = phrases(text[:SEARCHED_CHARACTERS], longest)
+        found = catalogue.exact([phrase.folded for phrase in self.phrases])
+        self.records = {self.phrases[index]: hits for index, hits in found.items()}
+        self._logits: dict[Phrase, dict[str, float]] = {}
+
+    def phrase_of(self, entity: Entity) -> Phrase:
+        start, end = entity["start"], entity["end"]
+        return Phrase(start, end, fold(self.text[start:end]))
+
+    def hits(self, phrase: Phrase) -> list[Hit]:
+        if phrase in self.records:
+            return self.records[phrase]
+        return self.catalogue.exact([phrase.folded]).get(0, [])
+
+    def logits(self, phrase: Phrase) -> dict[str, float]:
+        """For every key, the adapted model's log-odds that `phrase` is a value of it."""
+        if phrase not in self._logits:
+            hits, model = self.hits(phrase), self.bot.model
+            kinds = {name: None for _, kind in hits for name in (kind.key, *kind.supplies)}
+            categories = hits[0].match.table.categories(hits[0].match.row) if hits else []
+            mention = Mention(
+                self.text, phrase.start, phrase.end, self.turn.prompt, (*kinds,), (*categories,)
+            )
+            row = model.logits([mention], self.catalogue.keys)[0]
+            row = self.bot.adaptation.apply(model, mention, self.intent, row)
+            names = (key.name for key in self.catalogue.keys)
+            self._logits[phrase] = dict(zip(names, row.tolist(), strict=True))
+        return self._logits[phrase]
+
+    def evidence(self, phrase: Phrase, records: int = 0) -> float:
+        """Log of how much likelier `phrase` is as one of `records` names than as ordinary words."""
+        typed = self.text[phrase.start : phrase.end]
+        before = self.text[max(0, phrase.start - 40) : phrase.start].rstrip()
+        stands_out = typed[:1].isupper() and before[-1:].islower() and typed != "I"
+        rarity = self.bot.rarity(phrase.folded) + _CAPITAL_LETTER * stands_out
+        return rarity - math.log(max(records, _MIN_RECORDS))
+
+    def is_prose(self, key: str) -> bool:
+        """Long values are titles, not prose, where a knowledge base is for them."""
+        kinds = self.catalogue.kinds.values()
+        return key in self.bot.profile.free_text and not any(key in k.supplies for k in kinds)
+
+
+def has_synonym(text: str, entity: Entity) -> bool:
+    """Tells whether the value is another component's word, not the user's."""
+    return entity.get("value") != text[entity["start"] : entity["end"]] or (
+        "EntitySynonymMapper" in entity.get("processors", ())
+    )
+
+
+def mark_as_changed(entity: Entity, /, **changes: Any) -> Entity:
+    """A copy of `entity` with `changes`, which names the resolver among its processors."""
+    processors = list(dict.fromkeys([*entity.get("processors", ()), "KeyResolver"]))
+    return {**entity, **changes, "processors": processors}

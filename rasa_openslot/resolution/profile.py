@@ -1,0 +1,130 @@
+"""What a bot's training data says about its keys and its ordinary words."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from rasa_openslot.knowledge.names import Phrase, fold, phrases
+from rasa_openslot.storage import read_json, write_json
+
+_MAX_VALUES = 2000
+_MAX_ORDINARY = 50_000
+_FILE = "profile.json"
+
+
+class Value(NamedTuple):
+    start: int
+    end: int
+    key: str
+
+
+@dataclass(frozen=True)
+class Annotated:
+    """A training example."""
+
+    text: str
+    intent: str | None
+    values: tuple[Value, ...] = ()
+
+    def ordinary_phrases(self) -> list[Phrase]:
+        """The runs of up to three words that touch no value."""
+        return [
+            phrase
+            for phrase in phrases(self.text, 3)
+            if all(end <= phrase.start or phrase.end <= start for start, end, _ in self.values)
+        ]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Counts from the training data. Values and phrases are folded."""
+
+    values: dict[str, dict[str, int]]  # for each key
+    keys_of_intent: dict[str, list[str]]
+    ordinary: dict[str, int]  # phrases outside every value
+    messages: int
+    free_text: list[str]  # keys whose values are prose, such as a message's body
+
+    @classmethod
+    def of(cls, examples: Iterable[Annotated]) -> "Profile":
+        values: dict[str, Counter[str]] = defaultdict(Counter)
+        intents: dict[str, set[str]] = defaultdict(set)
+        ordinary: Counter[str] = Counter()
+        messages = 0
+        for example in examples:
+            messages += 1
+            ordinary.update(phrase.folded for phrase in example.ordinary_phrases())
+            for start, end, key in example.values:
+                values[key][fold(example.text[start:end])] += 1
+                intents[base_intent(example.intent)].add(key)
+        return cls(
+            {key: dict(values[key].most_common(_MAX_VALUES)) for key in sorted(values)},
+            {intent: sorted(keys) for intent, keys in intents.items()},
+            dict(ordinary.most_common(_MAX_ORDINARY)),
+            messages,
+            [key for key, seen in values.items() if _is_prose(seen)],
+        )
+
+    def expected_keys(self, intent: str | None) -> set[str]:
+        return set(self.keys_of_intent.get(base_intent(intent), ()))
+
+    def has_value(self, key: str, folded: str) -> bool:
+        return folded in self.values.get(key, ())
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / _FILE, asdict(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Profile":
+        return cls(**read_json(folder / _FILE))
+
+
+def base_intent(intent: str | None) -> str:
+    return (intent or "").partition("/")[0]
+
+
+def _is_prose(values: Counter[str]) -> bool:
+    return sum(len(value.split()) for value in values) >= 2.75 * len(values)
+
+
+class Rarity:
+    """How unlikely a phrase is as ordinary words, in nats: 2 for `the`, 10 for `tomorrow`.
+
+    `common_words` is a vocabulary by falling frequency. Without one, longer words count as rarer.
+    """
+
+    UNKNOWN_WORD = 14.0
+    # Words that stand together predict each other, so all but the rarest count for less.
+    _LATER_WORDS = 0.6
+
+    def __init__(self, profile: Profile, common_words: Sequence[str]) -> None:
+        self._ordinary = profile.ordinary
+        self._log_words = math.log(10 * max(profile.messages, 100))
+        self._ranks = {word: rank for rank, word in enumerate(common_words, 1)}
+
+    def __call__(self, folded: str) -> float:
+        words = sorted(map(self._of_word, folded.split()))
+        rarity = words[-1] + self._LATER_WORDS * sum(words[:-1]) if words else 0.0
+        return min(rarity, self._in_training(folded))
+
+    def is_word(self, word: str) -> bool:
+        """Tells whether `word` is a word or a name in its own right, and so no typo."""
+        return word in self._ranks or word in self._ordinary
+
+    def _of_word(self, word: str) -> float:
+        if word.isdigit():
+            general = 3.0 + 1.5 * len(word)
+        elif word in self._ranks:
+            general = math.log(10 * self._ranks[word])  # Zipf's law
+        elif self._ranks and word.isascii() and len(word) > 3:
+            general = self.UNKNOWN_WORD
+        else:
+            general = 3.0 + len(word.encode())
+        return min(general, self.UNKNOWN_WORD, self._in_training(word))
+
+    def _in_training(self, folded: str) -> float:
+        count = self._ordinary.get(folded)
+        return self._log_words - math.log(count) if count else math.inf

@@ -1,0 +1,149 @@
+"""The resolver, without Rasa: training it, storing it and running it on a message."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from rasa_openslot.knowledge.library import Library
+from rasa_openslot.knowledge.names import fold, same_name
+from rasa_openslot.knowledge.table import Table
+from rasa_openslot.resolution.adaptation import Adaptation
+from rasa_openslot.resolution.catalogue import Auditor, Catalogue, is_for
+from rasa_openslot.resolution.linking import distinct_records, link
+from rasa_openslot.resolution.message import Bot, Entity, Message, Turn
+from rasa_openslot.resolution.model import Key, KeyModel
+from rasa_openslot.resolution.profile import Annotated, Profile, Rarity
+from rasa_openslot.resolution.relations import Relations
+from rasa_openslot.resolution.revision import revise
+from rasa_openslot.storage import read_json, write_json
+from rasa_openslot.text.frozen import FrozenEncoder
+
+_FILE = "resolver.json"
+_VOCABULARY = 30_000
+# WordNet vouches for a trained key if it files this share of the key's values under it.
+_EXPLAINED = 0.6
+_NO_TURN = Turn()
+
+
+class Resolver:
+    def __init__(
+        self,
+        model: KeyModel,
+        adaptation: Adaptation,
+        profile: Profile,
+        declared: Mapping[str, str],
+        library: Library,
+    ) -> None:
+        self._declared = dict(declared)
+        self._keys = _keys_of(profile, declared)
+        vocabulary = model.streams.encoder.common_words(_VOCABULARY) if model.wordnet else []
+        self.bot = Bot(
+            model,
+            adaptation,
+            profile,
+            Rarity(profile, vocabulary),
+            Relations(model.streams),
+            [key.name for key in self._keys if _is_common_noun(model, profile, key)],
+        )
+        self.library = library
+        # Not a bound method: a cycle would keep the library, and its watcher, alive.
+        self._catalogue = _catalogues(self.bot, self._keys)
+        library.before_change = self._catalogue
+
+    @classmethod
+    def train(
+        cls,
+        model: KeyModel,
+        examples: Sequence[Annotated],
+        declared: Mapping[str, str],
+        library: Library,
+    ) -> "Resolver":
+        """`declared` gives keys their descriptions, and may name keys that have no example."""
+        profile = Profile.of(examples)
+        trained = _keys_of(profile, declared)[: len(profile.values)]
+        return cls(model, Adaptation.fit(model, trained, examples), profile, declared, library)
+
+    def with_library(self, library: Library) -> "Resolver":
+        bot = self.bot
+        return Resolver(bot.model, bot.adaptation, bot.profile, self._declared, library)
+
+    def save(self, folder: Path) -> None:
+        bot = self.bot
+        for part in (bot.model.streams.encoder, bot.model, bot.adaptation, bot.profile):
+            part.save(folder)
+        self.library.save(folder)
+        write_json(folder / _FILE, {"keys": self._declared})
+
+    @classmethod
+    def load(cls, folder: Path) -> "Resolver":
+        """Reads what `save` wrote, and is ready to answer at full speed."""
+        declared = read_json(folder / _FILE)["keys"]
+        model = KeyModel.load(folder, FrozenEncoder.load(folder))
+        library = Library.load(folder)
+        resolver = cls(model, Adaptation.load(folder), Profile.load(folder), declared, library)
+        resolver._catalogue(library.tables)
+        return resolver
+
+    def resolve(
+        self, text: str, intent: str | None, entities: Sequence[Entity], turn: Turn = _NO_TURN
+    ) -> list[Entity]:
+        """Returns the revised entities. Those that have no place in `text` come back as given."""
+        tables = self.library.tables + self.library.tables_of_slots(turn.slots)
+        names = {key.name for key in self._keys}
+        spellings = tuple(name for name in turn.mapped_entities if name not in names)
+        catalogue = self._catalogue(tables, spellings) if spellings else self._catalogue(tables)
+        if not catalogue.keys:
+            return [_with_own_key(entity) for entity in entities]
+        message = Message(text, intent, turn, self.bot, catalogue)
+        placed = [entity for entity in entities if _is_placed(entity, text)]
+        return [
+            *(link(message, entity) for entity in revise(message, placed)),
+            *(_with_own_key(entity) for entity in entities if not _is_placed(entity, text)),
+        ]
+
+    def knowledge_of(self, value: str, entity: str | None = None) -> dict[str, Any] | None:
+        """The one record in the files that has `value` as its name or alias, if there is one."""
+        catalogue = self._catalogue(self.library.tables)
+        hits = catalogue.exact([fold(value)]).get(0, [])
+        if entity and any(is_for(kind, entity) for kind in catalogue.kinds.values()):
+            hits = [hit for hit in hits if is_for(hit.kind, entity)]
+        records = distinct_records(value, hits)
+        return records[0] if len(records) == 1 else None
+
+
+def _catalogues(bot: Bot, keys: Sequence[Key]) -> Any:
+    """Returns a function from tables to their catalogue, with its keys encoded."""
+    auditor = Auditor(bot.profile)
+
+    @lru_cache(maxsize=32)
+    def catalogue_of(tables: tuple[Table, ...], spellings: tuple[str, ...] = ()) -> Catalogue:
+        catalogue = Catalogue(tables, keys, spellings, auditor, bot.relations)
+        bot.model.prepare(catalogue.keys)
+        return catalogue
+
+    return catalogue_of
+
+
+def _keys_of(profile: Profile, declared: Mapping[str, str]) -> list[Key]:
+    """The trained keys, then the other declared ones."""
+    keys = {name: Key(name) for name in profile.values}
+    for given, description in declared.items():
+        name = given if given in keys else next((n for n in keys if same_name(n, given)), given)
+        keys[name] = Key(name, description)
+    return list(keys.values())
+
+
+def _is_common_noun(model: KeyModel, profile: Profile, key: Key) -> bool:
+    values = list(profile.values.get(key.name, ()))[:50]
+    explained = sum(model.streams.is_a(value, key) for value in values)
+    return model.wordnet is not None and explained >= _EXPLAINED * len(values)
+
+
+def _is_placed(entity: Entity, text: str) -> bool:
+    start, end = entity.get("start"), entity.get("end")
+    return start is not None and end is not None and 0 <= start < end <= len(text)
+
+
+def _with_own_key(entity: Entity) -> Entity:
+    return {**entity, "keys": [{"key": entity["entity"], "score": 1.0}]}
