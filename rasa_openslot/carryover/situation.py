@@ -98,6 +98,7 @@ class Decision:
     reason: str  # for people; names slots, never their values
     source: str | None = None  # after a carry, the slot that the value came from
     attribute: str | None = None  # and the knowledge attribute, if it was one
+    opposed: bool = False  # the message's words speak against any earlier value
 
 
 @dataclass(frozen=True)

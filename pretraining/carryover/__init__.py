@@ -1,0 +1,1 @@
+"""Rebuilds the shipped carryover model: `python -m pretraining.carryover DATA_FOLDER`."""

@@ -1,0 +1,132 @@
+"""Composes a user's message from a task's requests and the banks of phrases."""
+
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pretraining.carryover.catalogue import Catalogue, Field, Task
+
+PLACES = ("city", "country", "area", "address", "venue")
+_BANKS = {
+    **dict.fromkeys(PLACES, "place"),
+    **dict.fromkeys(("item", "identifier", "account"), "thing"),
+    **{kind: kind for kind in ("date", "time", "party", "money", "person")},
+}
+_VENUE_ATTRIBUTES = ("address", "city", "phone", "cuisine", "rating", "level")
+_PREPOSITIONS = {"from": ("from",), "to": ("to", "to", "for"), "end": ("until", "back on", "to")}
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Words about one field. `P` in them stands for a preposition."""
+
+    field: Field
+    words: str
+    clause: bool = False  # it stands apart from the request: "..., same colour"
+
+
+class Writer:
+    """Writes messages."""
+
+    def __init__(self, catalogue: Catalogue, rng: random.Random) -> None:
+        self._phrases, self._rng = catalogue.phrases, rng
+        self.venue_attributes = [Field(catalogue.concepts[name]) for name in _VENUE_ATTRIBUTES]
+
+    def pick(self, bank: str) -> str:
+        """A phrase of a top-level bank."""
+        return self._rng.choice(self._phrases[bank])
+
+    def value(self, field: Field, value: str, noun: str) -> Mention:
+        """The value itself."""
+        bare = field.concept.kind in ("party", "quantity", "identifier", "flag")
+        if self._rng.random() < (0.45 if bare else 0.04):
+            value = f"{value} {noun}" if field.concept.kind == "party" else f"{noun} {value}"
+        return Mention(field, f"P {value}")
+
+    def reference(
+        self, stance: str, field: Field, noun: str, old: str, topic: str = "", bank: str = ""
+    ) -> Mention:
+        """Words that refer back (`same`) or reject (`other`), naming a task's `topic` if given."""
+        rng, banks = self._rng, self._phrases[stance]
+        own = _BANKS.get(field.concept.kind, "any")
+        if field.concept.name == "period" or (field.role == "end" and not bank):
+            own = "any"
+        if own == "place" and field.role in banks:
+            own = field.role
+        if topic:
+            bank = "named_place" if field.concept.kind in ("address", "venue") else "named"
+        chosen = bank or rng.choices([own, "any", "clause"], [6, 2, 1.5])[0]
+        if field.role in ("from", "end") and chosen == "clause":
+            noun = rng.choice(self._phrases["role_names"][field.role][:6]).replace("N", noun)
+        elif not field.noun and rng.random() < 0.5:
+            noun = rng.choice(field.concept.nouns[:3])
+        words = {"N": noun, "Ns": f"{noun}s", "V": old, "T": topic}
+        text = " ".join(words.get(word, word) for word in rng.choice(banks[chosen]).split())
+        return Mention(field, text, clause=chosen == "clause")
+
+    def request(self, task: Task, mentions: Sequence[Mention], again: bool = False) -> str:
+        """A whole request. With `again`, it asks for another of the same: "another ticket"."""
+        rng = self._rng
+        head = next((m for m in mentions if m.field is task.fields[0] and not m.clause), None)
+        fitting = [r for r in task.requests if head or "@" not in re.sub(r"\[.*\]", "", r)]
+        terse = [task.topic, rng.choice(task.intents).replace("_", " ")]
+        text = rng.choice(fitting if fitting and rng.random() < 0.88 else terse)
+        if again:
+            another = self.pick("another")
+            text, found = re.subn(r"\b(an?|some)\b", another, text, count=1)
+            if not found or rng.random() < 0.25:
+                text = f"{rng.choice(['', 'do ', 'I need ', 'make '])}{another} "
+                text += rng.choice([task.topic, "one"])
+        if head and "@" in text:
+            if head.words.startswith("P ") or head.field.concept.kind not in PLACES:
+                text = re.sub(r"[][]", "", text).replace("@", head.words.replace("P ", ""))
+            else:
+                text = re.sub(r"\[.*\]|@", head.words, text)
+            mentions = [mention for mention in mentions if mention is not head]
+        text = self._attach(re.sub(r"\[.*\]", "", text), mentions)
+        if rng.random() < 0.12:
+            text += rng.choice([" ", ", "]) + self.pick("asides")
+        if rng.random() < 0.3:
+            text = self.pick("before") + rng.choice([" ", " ", ", ", ". "]) + text
+        if rng.random() < 0.15:
+            text += rng.choice([" ", ", "]) + self.pick("after")
+        return self.typed(text)
+
+    def fragment(self, mentions: Sequence[Mention]) -> str:
+        """A follow-up that says only what changes: "what about in blue?"."""
+        if self._rng.random() < 0.4 and len(mentions) == 1 and mentions[0].field.role == "plain":
+            mentions = [Mention(mentions[0].field, mentions[0].words.removeprefix("P "))]
+        text = self._attach("", mentions).strip(" ,.-")
+        return self.typed(self.pick("fragment").replace("X", text))
+
+    def with_clause(self, text: str, clause: str) -> str:
+        """`text` with a remark before or after it."""
+        parts = [text.rstrip("?.!"), clause]
+        self._rng.shuffle(parts)
+        return self.typed(self._rng.choice([", ", ", ", ". ", " ", " - "]).join(parts))
+
+    def typed(self, text: str) -> str:
+        """`text` with the letter case and end mark of someone typing."""
+        text = " ".join(text.split())
+        text = self._rng.choice([text, text.lower(), text[:1].upper() + text[1:]])
+        return text.rstrip("?.!") + self._rng.choice(["", "", "", "?", "?", ".", "!"])
+
+    def _attach(self, text: str, mentions: Sequence[Mention]) -> str:
+        rng = self._rng
+        for mention in sorted(mentions, key=lambda mention: (mention.clause, rng.random())):
+            field = mention.field
+            options = field.concept.prepositions
+            if field.role == "end" or field.concept.kind in PLACES:
+                options = _PREPOSITIONS.get(field.role, options)
+            elif field.role in ("from", "to"):
+                options = (field.role,)
+            terse = field.role == "plain" and rng.random() < 0.08
+            preposition = "" if terse else rng.choice(options).strip("_")
+            words = re.sub(r"\bP ", f"{preposition} ", mention.words)
+            if mention.clause:
+                parts = [words, text] if rng.random() < 0.25 else [text, words]
+                text = rng.choice([", ", ", ", ". ", " ", ", but ", " - "]).join(parts)
+            else:
+                text = f"{words} {text}" if rng.random() < 0.06 else f"{text} {words}"
+        return text

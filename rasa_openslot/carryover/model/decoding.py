@@ -1,0 +1,143 @@
+"""From the network's scores to one decision for each target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rasa_openslot.carryover.model.candidates import Candidate, converted
+from rasa_openslot.carryover.model.labels import Cue
+from rasa_openslot.carryover.situation import Decision, Outcome, Situation, Target
+
+KEEP_THRESHOLD = 0.5
+CARRY_THRESHOLD = 0.6  # a wrong carry costs more than a question
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What the network made of a situation."""
+
+    candidates: Sequence[Candidate]
+    scores: np.ndarray  # [targets, candidates], against 0 for none; -inf where ruled out
+    cues: np.ndarray  # [targets, cues], probabilities
+
+    @property
+    def unopposed(self) -> np.ndarray:
+        """`[targets]`. The user's words are a veto, which no prior or adaptation can outweigh."""
+        return 1 - self.cues[:, Cue.OTHER] - self.cues[:, Cue.NEW]
+
+
+def with_none(scores: np.ndarray) -> np.ndarray:
+    """Softmax over the last axis and one more option of score 0, which is left out."""
+    top = scores.max(axis=-1, keepdims=True, initial=0.0)
+    weights = np.exp(scores - top)
+    return weights / (weights.sum(axis=-1, keepdims=True) + np.exp(-top))
+
+
+def decode(situation: Situation, judgement: Judgement) -> list[Decision]:
+    """Give values to targets, surest first, so that no value is carried into two of them."""
+    targets, cues = situation.targets, judgement.cues
+    unopposed = judgement.unopposed
+    chances = with_none(judgement.scores) * unopposed[:, None]
+    options = [
+        (chance, row, candidate)
+        for row, target in enumerate(targets)
+        for chance, candidate in _pooled(target, judgement.candidates, chances[row], cues[row])
+    ]
+    # Equal numbers may be a coincidence, as in two rooms for two people; equal names are not.
+    taken = {Candidate(source).words for source in situation.stated}
+    taken |= {Candidate(t.current).words for t in targets if t.current and not t.may_drop}
+    taken = {words for words in taken if not _is_number(words)}
+    decided: dict[int, Decision] = {}
+    for chance, row, candidate in sorted(options, key=lambda option: -option[0]):
+        target, cue = targets[row], Cue(cues[row].argmax())
+        if row in decided:
+            continue
+        if candidate.is_current(target):
+            if chance < KEEP_THRESHOLD:
+                continue
+            decided[row] = _keep(target, chance, _KEEP_REASONS[cue is Cue.SAME])
+            if not _is_number(candidate.words):
+                taken.add(candidate.words)
+        elif chance >= CARRY_THRESHOLD and candidate.words not in taken:
+            decided[row] = _carry(target, candidate, chance, cue)
+            taken.add(candidate.words)
+    doubts = [max((o[0] for o in options if o[1] == row), default=0.0) for row in range(len(cues))]
+    return [
+        decided.get(row)
+        or replace(
+            _leave(target, 1 - doubts[row], Cue(cues[row].argmax())),
+            opposed=bool(unopposed[row] < 0.5),
+        )
+        for row, target in enumerate(targets)
+    ]
+
+
+def _pooled(
+    target: Target, candidates: Sequence[Candidate], chances: np.ndarray, cues: np.ndarray
+) -> list[tuple[float, Candidate]]:
+    """Each distinct value's total chance, with the target's own copy or else the likeliest."""
+    groups: dict[tuple[str, ...], list[tuple[float, Candidate]]] = {}
+    for chance, candidate in zip(chances.tolist(), candidates, strict=True):
+        if chance > 0:
+            groups.setdefault(candidate.words, []).append((chance, candidate))
+    pooled = []
+    for group in groups.values():
+        _, best = max(group, key=lambda member: (member[1].is_current(target), member[0]))
+        understood = 1.0 if best.is_current(target) else 1 - float(cues[Cue.FOREIGN])
+        pooled.append((understood * sum(chance for chance, _ in group), best))
+    return pooled
+
+
+def _is_number(words: tuple[str, ...]) -> bool:
+    return len(words) == 1 and words[0].isdigit()
+
+
+_KEEP_REASONS = {
+    True: "the message refers back to it",
+    False: "the message continues with it",
+}
+_DROP_REASONS = {
+    Cue.OTHER: "the message asks for a different one",
+    Cue.NEW: "the message seems to give a value that was not extracted",
+    Cue.FOREIGN: "the model cannot read the message",
+}
+
+
+def _keep(target: Target, confidence: float, reason: str) -> Decision:
+    assert target.current is not None
+    return Decision(target.slot.name, Outcome.KEEP, target.current.value, _odds(confidence), reason)
+
+
+def _carry(target: Target, candidate: Candidate, confidence: float, cue: Cue) -> Decision:
+    source = candidate.source
+    origin = f"'{source.slot.name}'"
+    if candidate.attribute:
+        origin = f"the '{candidate.attribute}' of {origin}"
+    elif source.cleared:
+        origin = f"an earlier value of {origin}"
+    reason = f"the message refers back to {origin}"
+    if cue is not Cue.SAME:
+        reason = f"{origin} fits, and the message says nothing against it"
+    value = converted(candidate, target.slot)
+    name, odds = target.slot.name, _odds(confidence)
+    return Decision(name, Outcome.CARRY, value, odds, reason, source.slot.name, candidate.attribute)
+
+
+def _leave(target: Target, confidence: float, cue: Cue) -> Decision:
+    """The decision for a target that no value won."""
+    if target.current and not target.may_drop:
+        return _keep(target, 1 - confidence, "the bot could not ask for it again")
+    if cue in _DROP_REASONS:
+        reason = _DROP_REASONS[cue]
+    elif target.current is None:
+        reason = "no earlier value is clearly meant"
+    elif target.rerun:
+        reason = "the form starts anew, and the message does not refer back to it"
+    else:
+        reason = "the message starts something new, and does not refer back to it"
+    return Decision(target.slot.name, Outcome.DROP, None, _odds(confidence), reason)
+
+
+def _odds(confidence: float) -> float:
+    return round(min(max(confidence, 0.0), 1.0), 4)
