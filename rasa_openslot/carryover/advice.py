@@ -11,16 +11,13 @@ from rasa_openslot.carryover.options import SlotOptions
 
 def advice(flows: Flows, options: Mapping[str, SlotOptions]) -> Iterator[str]:
     used = set().union(*flows.usage.values())
-    idle = [
-        name
-        for name, slot in options.items()
-        if name not in used and slot.intents is None and slot.lifetime is None
-    ]
-    if idle:
+    if idle := [
+        name for name, slot in options.items() if name not in used and slot.intents is None
+    ]:
         yield (
-            f"CarryoverPolicy found no intent that uses {_listing(idle)}, so it will never carry "
-            "into or drop them. If a custom action reads one, name the intents under the slot's "
-            "`intents`. If it is only a source, write `intents: []`."
+            f"CarryoverPolicy found no intent that uses {_listing(idle)}, so its model has no turn "
+            "to judge. If a custom action reads such a slot, name the intents under the slot's "
+            "`intents`. If the slot is only a source, or only has a lifetime, write `intents: []`."
         )
     guard = Guard(flows)
     for intent, slots in sorted(flows.usage.items()):

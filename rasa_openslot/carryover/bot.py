@@ -61,6 +61,7 @@ class Step:
     state: State = ()  # and after it; a rule's conditions
     fills: tuple[str, ...] = ()  # the slots that its entities fill
     names: tuple[str, ...] = ()  # the slots of its labels or conditions
+    keeps: tuple[str, ...] = ()  # those that its labels leave as they are
     title: str = field(default="", compare=False)
 
 

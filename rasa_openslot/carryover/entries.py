@@ -47,6 +47,7 @@ class Loop:
 
 
 class Signal(Enum):
+    SESSION = "a session starts"
     RESET = "all slots are reset"
     REJECTION = "an action declined to run"
     REWIND = "the last user message is undone"

@@ -58,6 +58,7 @@ class Flows:
         self._stated: dict[str, set[str]] = defaultdict(set)
         self._named: dict[str, set[str]] = defaultdict(set)
         self._filled: dict[str, set[str]] = defaultdict(set)
+        self._kept = {(s.intent, s.context, slot) for s in bot.steps for slot in s.keeps}
         self._in_forms = {slot for form in bot.forms.values() for slot in form.answers}
         for name, slot in options.items():
             for intent in slot.intents or ():
@@ -87,6 +88,9 @@ class Flows:
 
     def always_starts(self, intent: str, form: str) -> bool:
         return self._forms.get(intent) == {form}
+
+    def story_keeps(self, at: Position, slot: str) -> bool:
+        return (at.intent, at.context, slot) in self._kept
 
     def fills_slots(self, intent: str) -> bool:
         return bool(self._filled.get(intent))

@@ -52,6 +52,7 @@ class Held:
     set_by: Setter
     entity: Mapping[str, Any] | None  # the entity that brought it
     run: Run | None = None  # the latest run that had it as an answer
+    inherited: bool = False  # it came with the session's start, so its age is unknown
 
 
 @dataclass(slots=True)
@@ -79,6 +80,8 @@ class History:
         self.touched: set[str] = set()  # the slots that this turn has set
         self._action = ""
         self._acted = True  # in this turn
+        self._listening = False
+        self._opening = False  # the session's start is replaying the previous one's events
         self._displaced: list[Run] = []
         self._forget()
         self.extend(entries)
@@ -104,7 +107,9 @@ class History:
     def extend(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             if type(entry) is Action:
-                if entry.name != LISTEN:
+                self._listening = entry.name == LISTEN
+                self._opening = False
+                if not self._listening:
                     if not self._acted and entry.name == self.loop == self._action:
                         self.turns[-1].answered_form = True
                     self._action = entry.name
@@ -120,15 +125,18 @@ class History:
                 self._switch(entry.name)
             elif entry is Signal.RESET:
                 self._forget()
+            elif entry is Signal.SESSION:
+                self._opening = True
 
-    def correct(self, values: Mapping[str, Any]) -> None:
+    def correct(self, values: Mapping[str, Any]) -> bool:
         """Take the tracker's word where its events, cut short perhaps, do not explain a value."""
-        for slot, value in values.items():
-            if value != self.values[slot]:
-                self.values[slot] = value
-                self.current.pop(slot, None)
-                if value not in (None, self._bot.slots[slot].initial):
-                    self.current[slot] = Held(slot, value, 0, 0.0, Setter.ACTION, None)
+        unexplained = {slot: value for slot, value in values.items() if value != self.values[slot]}
+        for slot, value in unexplained.items():
+            self.values[slot] = value
+            self.current.pop(slot, None)
+            if value not in (None, self._bot.slots[slot].initial):
+                self.current[slot] = Held(slot, value, 0, 0.0, Setter.ACTION, None, inherited=True)
+        return bool(unexplained)
 
     def last_said(self, slot: str, value: Any) -> int:
         """The turn in which `slot` last took this value or, failing that, any value."""
@@ -139,7 +147,7 @@ class History:
     def _hear(self, message: Message) -> None:
         self.turns.append(Exchange(message, self.loop, self._action))
         self.touched = set()
-        self._acted = False
+        self._acted = self._opening = False
         for entity in message.entities:
             self._entities[identity(entity.get("value"))] = entity
         if self._displaced and not self.loop:
@@ -175,9 +183,12 @@ class History:
 
     def _assign(self, entry: Assignment) -> None:
         slot, value, note = entry.slot, entry.value, entry.note
+        if value and self._bot.slots[slot].type == "list" and not isinstance(value, list):
+            value = [value]  # as Rasa's list slot does
         turn = len(self.turns) - 1
         by = note.get("by") if note else None
-        validated = self._acted and not note and self._action in self._bot.forms
+        by_action = self._acted and not self._listening and not note
+        validated = by_action and self._action in self._bot.forms
         old = self.current.get(slot)
         if validated and old and same(old.value, value):
             old.value = self.values[slot] = value
@@ -198,7 +209,7 @@ class History:
         if old:
             del self.current[slot]
             corrected = set_by is Setter.USER and run is not None and old.run is run
-            if not turn or same(old.value, value):
+            if self._opening or same(old.value, value):
                 pass  # A new session replays every old event, or the value was restated.
             elif by == "lifetime" or corrected or (validated and empty):
                 self.refused[slot, identity(old.value)] = turn
@@ -209,4 +220,6 @@ class History:
                 if empty and by in ("model", "story"):
                     self.dropped[slot] = old
         if not empty:
-            self.current[slot] = Held(slot, value, turn, entry.time, set_by, entity, run)
+            self.current[slot] = Held(
+                slot, value, turn, entry.time, set_by, entity, run, self._opening
+            )

@@ -16,9 +16,6 @@ from rasa_openslot.carryover.situation import Outcome, Situation
 from rasa_openslot.carryover.staging import Knowledge, Stage
 from rasa_openslot.carryover.values import fitted, identity, same
 
-# How sure the model must be that a message speaks against a label that has no text.
-OVERRULING_CONFIDENCE = 0.8
-
 
 class Model(Protocol):
     def decide(self, situation: Situation) -> list[seen.Decision]: ...
@@ -92,10 +89,10 @@ class Judge:
     ) -> Decision:
         slot, value = verdict.slot, values[verdict.slot]
         kept = Decision(slot, "keep", value, value, verdict.reason, "model", verdict.confidence)
-        if verdict.outcome is Outcome.CARRY and not same(verdict.value, value):
+        if verdict.outcome is Outcome.CARRY and target.may_carry and not same(verdict.value, value):
             origin = {"source": verdict.source, "attribute": verdict.attribute}
             return replace(kept, outcome="carry", value=verdict.value, **origin)  # type: ignore[arg-type]
-        if verdict.outcome is Outcome.DROP and target.current:
+        if verdict.outcome is Outcome.DROP and target.current and target.may_drop:
             return replace(kept, outcome="drop", value=self.flows.bot.slots[slot].initial)
         return kept
 
@@ -119,22 +116,13 @@ class Judge:
         if len(sources) <= label.depth:
             return None
         source = sources[label.depth]
-        if not label.wording and self._words_object(situation, verdict, source.value):
+        if not label.wording and verdict.opposed:
             return None
         if same(source.value, values[slot]):
             return kept
         if not target.may_carry:
             return None
         return replace(kept, outcome="carry", value=source.value, source=label.source)
-
-    def _words_object(self, situation: Situation, verdict: seen.Decision, value: Any) -> bool:
-        """Whether it is the message's words that turn the model against a story's value."""
-        if not situation.message or same(verdict.value, value):
-            return False
-        if verdict.confidence < OVERRULING_CONFIDENCE:
-            return False
-        wordless = self.model.decide(replace(situation, message="", mentions=()))
-        return any(v.slot == verdict.slot and same(v.value, value) for v in wordless)
 
     def _fit(self, decision: Decision, scope: Scope) -> Decision:
         """Give a carried value its slot's type, or turn it down."""

@@ -25,7 +25,8 @@ _IDENTITY = _words(
     r"role permission admin"
 )
 _STAKES = _words(
-    r"amount amt sum money total payment fee tip payee recipient receiver beneficiary iban "
+    r"amount amt sum money total payment fee tip ^number$ handoff payee "
+    r"recipient receiver beneficiary iban "
     r"\w*confirm\w* approv\w+ consent\w* agree\w* accept\w* continue"
 )
 _PAYMENT_FORM = _words(r"pay payment transfer money wire withdraw\w* deposit refund donat\w+")

@@ -1,7 +1,8 @@
 """Which slots a turn may judge, and which it drops without asking the model."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from rasa_openslot.carryover.flows import QUESTIONS, Flows
 from rasa_openslot.carryover.history import Held, History, Progress, Run
@@ -19,7 +20,7 @@ class Cue:
     entities: tuple[str, ...] = ()  # those that other policies see
     # An active form gets each message first. Until it declines, the turn is the form's alone.
     taken_by_loop: bool = False
-    filled_by_start: Callable[[str], Collection[str]] = lambda form: ()
+    filled_by_start: Callable[[str], Mapping[str, Any]] = lambda form: {}
     started: str = ""  # a form that has just started, though no rule or story foretold it
 
 
@@ -39,8 +40,9 @@ class Scope:
         self.fresh = set(history.touched)
         if cue.started:
             self._narrow_to(cue.started)
-        for form in self.starts:
-            self.fresh.update(cue.filled_by_start(form))
+        # A form's start fills more slots from the message: those mapped under its name.
+        self.pending = {s: v for form in self.starts for s, v in cue.filled_by_start(form).items()}
+        self.fresh.update(self.pending)
         self.required = {slot for form in self.starts for slot in forms[form].required}
 
         self._in_use = self._answers_in_use()
@@ -147,7 +149,9 @@ class Scope:
         """Whether it was given to an unfinished run of a form that now starts anew."""
         run = held.run
         unfinished = (Progress.CANCELLED, Progress.RUNNING)
-        return bool(run and run.form in self.starts and run.progress in unfinished)
+        if not (run and run.form in self.starts and run.progress in unfinished):
+            return False
+        return not self._flows.story_keeps(self.at, held.slot)
 
     def has_expired(self, held: Held) -> bool:
         lifetime = self._options[held.slot].lifetime
@@ -155,7 +159,7 @@ class Scope:
             return False
         # A new session replays values without their age, so they may be of any age.
         return (
-            held.turn == 0
+            held.inherited
             or self.history.turn - held.turn > lifetime.turns
             or self.history.now.message.time - held.time > lifetime.seconds
         )

@@ -14,8 +14,11 @@ from rasa_openslot.carryover.values import identity
 # The record that a value names, given the entity that it is taken for.
 Knowledge = Callable[[str, str | None], Mapping[str, Any] | None]
 
+MAX_SOURCES = 64
 MAX_EARLIER_VALUES = 32
 MAX_LOOK_UPS = 20
+# Where there are too many sources, a value of the target's own kind counts as this much younger.
+KINSHIP = 8
 
 
 class Stage:
@@ -42,6 +45,10 @@ class Stage:
             )
             for name, slot in flows.bot.slots.items()
         }
+        self._kinds = {
+            name: {*slot.entities, name.lower().rpartition("_")[2]}
+            for name, slot in self.slots.items()
+        }
 
     def situation(self, scope: Scope, may_drop: Callable[[str], bool], carries: bool) -> Situation:
         history = scope.history
@@ -59,20 +66,31 @@ class Stage:
                     may_drop=held is None or may_drop(slot),
                 )
             )
-        usable = sorted(self._usable(scope), key=lambda held: -held.turn)
-        stated = (history.current.get(slot) for slot in sorted(history.touched))
+        usable = sorted(self._likeliest(scope), key=lambda held: -held.turn)
+        filled = {s: history.current[s] for s in history.touched & history.current.keys()}
+        stated = {slot: self._source(held, scope) for slot, held in filled.items()}
+        for slot, value in scope.pending.items():
+            stated.setdefault(slot, Source(self.slots[slot], value, 0, intent=message.intent))
         return Situation(
             message.text,
             message.intent,
             tuple(targets),
             tuple(self._source(held, scope, n < MAX_LOOK_UPS) for n, held in enumerate(usable)),
-            tuple(self._source(held, scope) for held in stated if held),
+            tuple(stated[slot] for slot in sorted(stated)),
             tuple(
                 Turn(earlier.message.text, earlier.message.intent, earlier.reply)
                 for earlier in history.turns[max(1, history.turn - HISTORY_TURNS) : -1]
             ),
             tuple(_raw_text(entity, message.text) for entity in message.entities if message.text),
         )
+
+    def _likeliest(self, scope: Scope) -> list[Held]:
+        usable = list(self._usable(scope))
+        if len(usable) > MAX_SOURCES:
+            wanted = set().union(*(self._kinds[slot] for slot in scope.targets))
+            turn, kinds = scope.history.turn, self._kinds
+            usable.sort(key=lambda h: (turn - h.turn) * (1 if wanted & kinds[h.slot] else KINSHIP))
+        return usable[:MAX_SOURCES]
 
     def _usable(self, scope: Scope) -> Iterator[Held]:
         history = scope.history
@@ -82,7 +100,7 @@ class Stage:
                 self._options[held.slot].carry
                 and held.turn < history.turn
                 # Rasa replays old values into a new session, even those from before a logout.
-                and (held.turn > 0 or self._session_starts_afresh)
+                and (self._session_starts_afresh or not held.inherited)
                 and not scope.has_expired(held)
                 and not scope.is_abandoned(held)
             )

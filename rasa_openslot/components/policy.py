@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rasa.core.policies.policy import Policy, PolicyPrediction, confidence_scores_for
@@ -31,12 +32,12 @@ from rasa_openslot.carryover.staging import Knowledge
 from rasa_openslot.components.carryover import graph
 from rasa_openslot.components.carryover.description import describe
 from rasa_openslot.components.carryover.events import slot_events
-from rasa_openslot.components.carryover.live import Moment, judge_conversation
+from rasa_openslot.components.carryover.live import Histories, Moment, judge_conversation
 from rasa_openslot.components.carryover.paths import walk
 from rasa_openslot.components.carryover.reader import Reader
 from rasa_openslot.components.carryover.stories import judge_story, split_turns
 from rasa_openslot.components.carryover.training import study, with_steps
-from rasa_openslot.components.host import source_fingerprint, user_errors
+from rasa_openslot.components.host import source_fingerprint, training_language, user_errors
 from rasa_openslot.storage import read_json, write_json
 from rasa_openslot.text.frozen import DEFAULT_ENCODER, FrozenEncoder
 
@@ -64,7 +65,8 @@ class CarryoverPolicy(Policy):
 
     @classmethod
     def fingerprint_addon(cls, config: dict[str, Any]) -> str:
-        return source_fingerprint("components", "carryover", "resolution", "knowledge")
+        source = source_fingerprint("components", "carryover", "resolution", "knowledge")
+        return f"{source} {training_language()}"
 
     def __init__(
         self,
@@ -77,7 +79,6 @@ class CarryoverPolicy(Policy):
             self.options = PolicyOptions.parse(config)
             graph.refuse_second_instance(CarryoverPolicy, execution_context)
         super().__init__(config, model_storage, resource, execution_context)
-        self._context = execution_context
         self._reader: Reader | None = None
 
     @user_errors()
@@ -94,7 +95,7 @@ class CarryoverPolicy(Policy):
 
         pretrained = DEFAULT_ENCODER if options.pretrained == "auto" else options.pretrained
         encoder = FrozenEncoder.fetch(pretrained)
-        model = CarryoverModel.shipped(encoder, self._language())
+        model = CarryoverModel.shipped(encoder, options.language or training_language() or "en")
         lessons = Lessons(flows, options.slots, model)
         study(paths, reader, responses.data, lessons)
         if examples := lessons.examples():
@@ -108,11 +109,6 @@ class CarryoverPolicy(Policy):
             encoder.save(folder)
             model.save(folder)
         return self._resource
-
-    def _language(self) -> str:
-        """Rasa tells a policy no language, but the NLU half of the graph has it."""
-        provider = self._context.graph_schema.nodes.get("nlu_training_data_provider")
-        return self.options.language or (provider and provider.config.get("language")) or "en"
 
     @classmethod
     def load(  # type: ignore[override]
@@ -152,7 +148,8 @@ class CarryoverPolicy(Policy):
 
     def _serve(self, tracker: DialogueStateTracker, reader: Reader, moment: Moment) -> str | None:
         taken_by_loop = bool(tracker.active_loop_name) and not tracker.is_active_loop_rejected
-        decisions = moment.decide(self._judge, reader, taken_by_loop, tracker.slots)
+        read = partial(self._histories.of, tracker)
+        decisions = moment.decide(self._judge, reader, taken_by_loop, read)
         if self.options.mode == "log":
             for decision in decisions:
                 logger.info("In conversation '%s', would %s", tracker.sender_id, decision)
@@ -207,6 +204,7 @@ class CarryoverPolicy(Policy):
     def _read(self, domain: Domain) -> Reader:
         if self._reader is None or self._reader.domain is not domain:
             self._reader = Reader(domain, self._judge.flows.bot)
+            self._histories = Histories(self._reader)
         return self._reader
 
     def _feature(self, slot: str, value: Any) -> tuple[float, ...]:

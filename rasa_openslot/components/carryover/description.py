@@ -26,7 +26,7 @@ def describe(
     """The bot without its steps. The training domain lacks forms' slots and responses' texts."""
     slots = [slot for slot in domain.slots if slot.name in listed]
     declared = domain.as_dict().get("slots", {})
-    variations = defaultdict(list)
+    variations: dict[str, list[Variation]] = defaultdict(list)
     for name, given in responses.items():
         # `utter_faq/hours` is one of the answers of the action `utter_faq`.
         variations[name.partition("/")[0]] += [_variation(name, one, listed) for one in given]

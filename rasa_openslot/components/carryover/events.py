@@ -1,7 +1,6 @@
 """Between Rasa's events and the policy's own entries."""
 
 from collections.abc import Collection, Iterable, Mapping, Reversible
-from functools import cache
 from typing import Any
 
 from rasa.shared.core import events as rasa
@@ -38,10 +37,15 @@ _KINDS = (
 )
 
 
-@cache
-def kind_of(event_class: type) -> type | None:
-    """The kind of event that a class is. `isinstance` is slow on Rasa's abstract classes."""
-    return next((kind for kind in _KINDS if issubclass(event_class, kind)), None)
+class _Kinds(dict[type, type | None]):
+    """The kind of event that each class is. `isinstance` is slow on Rasa's abstract classes."""
+
+    def __missing__(self, event_class: type) -> type | None:
+        self[event_class] = next((kind for kind in _KINDS if issubclass(event_class, kind)), None)
+        return self[event_class]
+
+
+KIND = _Kinds()
 
 
 def session_entries(events: Reversible[rasa.Event], listed: Collection[str]) -> list[Entry]:
@@ -49,7 +53,7 @@ def session_entries(events: Reversible[rasa.Event], listed: Collection[str]) -> 
     entries: list[Entry] = []
     event: Any
     for event in reversed(events):
-        kind = kind_of(type(event))
+        kind = KIND[type(event)]
         if kind is rasa.ActionExecuted:
             entries.append(Action(event.action_name or event.action_text))
         elif kind is rasa.SlotSet:
@@ -64,6 +68,7 @@ def session_entries(events: Reversible[rasa.Event], listed: Collection[str]) -> 
         elif kind is rasa.ActiveLoop:
             entries.append(Loop(loop_name(event)))
         elif kind is rasa.SessionStarted or kind is rasa.Restarted:
+            entries.append(Signal.SESSION)
             break
         elif kind is not None:
             entries.append(_SIGNALS[kind])

@@ -10,6 +10,7 @@ from typing import Any
 
 from rasa.shared.core.constants import ACTION_VALIDATE_SLOT_MAPPINGS, REQUESTED_SLOT
 from rasa.shared.core.events import ActionExecuted, ActiveLoop, Event, SlotSet, UserUttered
+from rasa.shared.core.slot_mappings import SlotMapping
 
 from rasa_openslot.carryover.entries import Action, Assignment, Loop, Reply
 from rasa_openslot.carryover.history import History
@@ -18,8 +19,8 @@ from rasa_openslot.carryover.outcomes import Decision, Mismatch, Report
 from rasa_openslot.carryover.scope import Cue
 from rasa_openslot.carryover.values import ANY_VALUE, agrees, same
 from rasa_openslot.components.carryover.events import (
+    KIND,
     is_question,
-    kind_of,
     message_of,
     session_entries,
 )
@@ -49,7 +50,7 @@ def split_turns(events: Iterable[Event], reader: Reader) -> list[StoryTurn]:
     turns, automatic = [StoryTurn()], 0
     event: Any
     for event in events:
-        kind, turn = kind_of(type(event)), turns[-1]
+        kind, turn = KIND[type(event)], turns[-1]
         if kind is UserUttered:
             turns.append(StoryTurn(event))
             automatic = (
@@ -128,11 +129,13 @@ class Replay:
         reader = self._reader
         forms = [name for name, form in reader.bot.forms.items() if slot in form.answers]
         actions = reader.bot.custom_actions
-        if self.history.loop in forms:
-            return True
+        validators = {ACTION_VALIDATE_SLOT_MAPPINGS, *(f"validate_{form}" for form in forms)}
+        validated = not validators.isdisjoint(actions)
         if slot in fills:
-            validators = {ACTION_VALIDATE_SLOT_MAPPINGS, *(f"validate_{form}" for form in forms)}
-            return agrees(value, fills[slot]) or not validators.isdisjoint(actions)
+            return validated or agrees(value, fills[slot])
+        if self.history.loop in forms:
+            intents = (SlotMapping.to_list(m.get("intent")) for m in reader.slots[slot].mappings)
+            return validated or any(not named or message.intent_name in named for named in intents)
         if value is None or any(same(value, met) for met in self._met):
             return False
         for form in forms:  # starting a form fills slots once more

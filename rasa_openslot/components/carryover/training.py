@@ -11,6 +11,7 @@ from rasa.shared.core.events import ActionExecuted, ActiveLoop, SlotSet
 from rasa_openslot.carryover.bot import ANY_LOOP, CONTEXT_TURNS, Bot, State, Step
 from rasa_openslot.carryover.entries import LISTEN
 from rasa_openslot.carryover.lessons import Lessons
+from rasa_openslot.carryover.values import agrees
 from rasa_openslot.components.carryover.events import loop_name
 from rasa_openslot.components.carryover.paths import StoryPath
 from rasa_openslot.components.carryover.reader import Reader
@@ -70,6 +71,9 @@ def _story_steps(path: StoryPath, reader: Reader) -> Iterator[Step]:
             state=state_after(turn.written),
             fills=() if history.loop else _entity_slots(history.touched, reader),
             names=tuple(sorted(claims)),
+            keeps=tuple(
+                s for s in claims if s in history.current and agrees(claims[s], history.values[s])
+            ),
             title=path.title,
         )
         yield step
