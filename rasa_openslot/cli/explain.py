@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
         for story in model.stories(arguments.story, arguments.name):
             conversations.append(_show(story.title, story.turns))
     elif model:
-        conversations.append(_show("Typed messages", model.talk(arguments.messages or _typed())))
+        conversations.append(_show("Typed messages", model.talk(_batches(arguments.messages))))
 
     if isinstance(server, NoActionServer) and server.skipped:
         skipped = ", ".join(sorted(server.skipped))
@@ -93,11 +93,17 @@ def _action_server(endpoints: Path | None) -> EndpointConfig:
     return server
 
 
-def _typed() -> Iterator[str]:
-    """Lines from the keyboard or a pipe, until their end or `/stop`."""
-    prompt = "\nyou> " if sys.stdin.isatty() else ""
-    if prompt:
-        say("Type messages. /stop or Ctrl-D ends and writes the timeline.", "dim")
+def _batches(messages: list[str]) -> Iterable[list[str]]:
+    """All the messages at once, unless someone is waiting for each answer."""
+    if messages:
+        return [messages]
+    if not sys.stdin.isatty():
+        return [list(_typed(""))]
+    say("Type messages. /stop or Ctrl-D ends and writes the timeline.", "dim")
+    return ([line] for line in _typed("\nyou> "))
+
+
+def _typed(prompt: str) -> Iterator[str]:
     try:
         while (line := input(prompt).strip()) != "/stop":
             if line:
@@ -128,7 +134,7 @@ def _show(title: str, turns: Iterable[Turn]) -> Conversation:
 
 def _rows(turn: Turn) -> Iterator[tuple[str, str, str]]:
     """A label, its style and a text for each line of a turn."""
-    yield "intent", "dim", turn.intent + _confidence(turn.confidence)
+    yield "intent", "dim", f"{turn.intent}{_confidence(turn.confidence)} {turn.best_guess}"
     for entity in turn.entities:
         yield "entity", "cyan", entity.statement + _confidence(entity.confidence)
         if keys := [f"{each['key']} {each['score']:.2f}" for each in entity.keys]:

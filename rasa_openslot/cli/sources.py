@@ -1,11 +1,12 @@
 """The conversations that `openslot explain` takes: typed messages, stories and saved trackers."""
 
 import asyncio
+import io
 import json
 import tarfile
 import zlib
 from collections.abc import Coroutine, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, redirect_stderr
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ from rasa.shared.data import get_data_files
 from rasa.shared.importers.utils import story_graph_from_paths
 from rasa.utils.endpoints import EndpointConfig
 
-from rasa_openslot.cli.timeline import Conversation, Entity, Turn, build_turns
+from rasa_openslot.cli.timeline import Conversation, Turn, build_turns, quote
 from rasa_openslot.errors import OpenSlotError
 
 _SENDER = "openslot-explain"
@@ -56,35 +57,47 @@ class Model:
             return build_turns(events, None, story)
         return build_turns(events, self.policy.explain(events, self.agent.domain, story), story)
 
-    def talk(self, messages: Iterable[str]) -> Iterator[Turn]:
-        """Send each message, and yield its turn before asking for the next."""
+    def talk(self, batches: Iterable[Sequence[str]]) -> Iterator[Turn]:
+        """Hold one conversation, and yield a batch's turns before taking the next batch."""
+        events: list[Event] = []
+        shown = 0
+        for batch in batches:
+            for text in batch:
+                events += self._send(text, with_opening=not events)
+            turns = self.turns(events)
+            yield from turns[shown:]
+            shown = len(turns)
+
+    def _send(self, text: str, with_opening: bool) -> list[Event]:
+        """The events that a message adds. The store itself forgets sessions that have ended."""
         from rasa.core.channels.channel import UserMessage
 
-        for text in messages:
-            message = UserMessage(text, sender_id=_SENDER)
-            _wait(self.agent.handle_message(message))
-            turns = self.turns(_wait(self.agent.tracker_store.retrieve(_SENDER)).events)
-            ids = [turn.message.message_id for turn in turns]
-            # A fallback may replay the message, and `/session_start` leaves no trace of it.
-            yield from turns[ids.index(message.message_id) :] if message.message_id in ids else ()
+        message = UserMessage(text, sender_id=_SENDER)
+        _wait(self.agent.handle_message(message))
+        events = list(_wait(self.agent.tracker_store.retrieve_full_tracker(_SENDER)).events)
+        ids = [getattr(event, "message_id", None) for event in events]
+        return events if with_opening else events[ids.index(message.message_id) :]
 
     def stories(self, path: Path, name: str | None) -> Iterator[Conversation]:
         for tracker in self._story_trackers(path, name):
             turns = self.turns(tracker.events, story=True)
             for turn in turns:
+                turn.filled.clear()  # Rasa fills a story's slots with no regard to `intent` filters
                 if turn.message.text:
                     _read_again(turn, _wait(self.agent.parse_message(turn.message.text)))
             yield Conversation(tracker.sender_id, turns)
 
     def _story_trackers(self, path: Path, name: str | None) -> list[TrackerWithCachedStates]:
         files = get_data_files(str(path), YAMLStoryReader.is_stories_file)
-        trackers = TrainingDataGenerator(
+        generator = TrainingDataGenerator(
             story_graph_from_paths(files, self.agent.domain),
             self.agent.domain,
             remove_duplicates=False,
             use_story_concatenation=False,
             augmentation_factor=0,
-        ).generate_story_trackers()
+        )
+        with redirect_stderr(io.StringIO()):  # its progress bar
+            trackers = generator.generate_story_trackers()
         if not trackers:
             raise OpenSlotError(f"{path} holds no story. Give a YAML file that has `stories:`.")
         chosen = [each for each in trackers if (name or "").casefold() in each.sender_id.casefold()]
@@ -102,12 +115,15 @@ def _wait(coroutine: Coroutine[Any, Any, _Result]) -> _Result:
 def _read_again(turn: Turn, parse: dict[str, Any]) -> None:
     """Show how the pipeline reads a story's message, and say so if the story has it otherwise."""
 
-    def labels(intent: str | None, entities: Sequence[Entity]) -> list[str]:
-        return [intent or "no intent", *sorted(entity.statement for entity in entities)]
+    def labels() -> list[str]:
+        values = (
+            f"{each.label} = {quote(turn.text[each.start : each.end])}" for each in turn.marks
+        )
+        return [turn.intent, *sorted(values)]
 
-    written = labels(turn.message.intent_name, turn.entities)
+    written = labels()
     turn.parse = parse
-    if turn.message.intent_name and labels(turn.intent, turn.entities) != written:
+    if turn.message.intent_name and labels() != written:
         turn.problems.append(
             f"The story has {', '.join(written)}. Slots are judged by that, as in `rasa test`."
         )

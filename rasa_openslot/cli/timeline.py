@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rasa.shared.constants import DEFAULT_NLU_FALLBACK_INTENT_NAME
 from rasa.shared.core.constants import ACTION_LISTEN_NAME, ACTION_SESSION_START_NAME
 from rasa.shared.core.events import (
     ActionExecuted,
@@ -17,6 +18,7 @@ from rasa.shared.core.events import (
     UserUtteranceReverted,
     UserUttered,
 )
+from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_openslot.carryover.outcomes import METADATA_KEY, Decision, Report
 
@@ -25,7 +27,7 @@ _MILESTONES = {
     AllSlotsReset: "All slots were reset.",
     Restarted: "The conversation restarted.",
     SessionStarted: "A new session started.",
-    UserUtteranceReverted: "A message was undone.",
+    UserUtteranceReverted: "The conversation was rewound.",
 }
 
 
@@ -124,6 +126,14 @@ class Turn:
         return (self.parse.get("intent") or {}).get("confidence")
 
     @property
+    def best_guess(self) -> str:
+        """The intent that a fallback turned away."""
+        ranking = self.parse.get("intent_ranking") or []
+        if self.intent != DEFAULT_NLU_FALLBACK_INTENT_NAME or len(ranking) < 2:
+            return ""
+        return f"in place of {ranking[1]['name']} ({ranking[1]['confidence']:.2f})"
+
+    @property
     def entities(self) -> list[Entity]:
         return [Entity.of(entity) for entity in self.parse.get("entities") or []]
 
@@ -148,7 +158,7 @@ def build_turns(
     A tracker records carries and drops, and what it records stands. The policy adds the keeps.
     """
     turns: list[Turn] = []
-    slots: dict[str, Any] = {}
+    state = DialogueStateTracker("", slots=None)
     replaying = False  # a new session sets the old one's slots again, with their metadata
     for event in events:
         if isinstance(event, UserUttered):
@@ -157,20 +167,19 @@ def build_turns(
         elif isinstance(event, SessionStarted):
             replaying = True
         if turns and not (replaying and isinstance(event, SlotSet)):
-            _add(turns[-1], event, slots)
-        if isinstance(event, SlotSet):
-            slots[event.key] = event.value
+            _add(turns[-1], event, state)
+        state.update(event)
     if reports is not None:
         for turn, report in zip(turns, reports, strict=True):
             _add_report(turn, report, story)
     return turns
 
 
-def _add(turn: Turn, event: Event, slots: Mapping[str, Any]) -> None:
+def _add(turn: Turn, event: Event, state: DialogueStateTracker) -> None:
     if isinstance(event, SlotSet):
         if record := event.metadata.get(METADATA_KEY):
             known = {name: record.get(name) for name in _RECORDED}
-            previous = slots.get(event.key)
+            previous = state.get_slot(event.key)
             decision = Decision(slot=event.key, value=event.value, previous=previous, **known)
             turn.rulings[event.key] = Ruling(decision)
         elif not turn.actions and _was_said(event.value, turn):
@@ -180,7 +189,7 @@ def _add(turn: Turn, event: Event, slots: Mapping[str, Any]) -> None:
             turn.actions.append(event.action_name or event.action_text or "")
     elif isinstance(event, BotUttered) and event.text:
         turn.replies.append(event.text)
-    elif type(event) in _MILESTONES:
+    elif type(event) in _MILESTONES and _MILESTONES[type(event)] not in turn.milestones:
         turn.milestones.append(_MILESTONES[type(event)])
 
 

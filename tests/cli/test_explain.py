@@ -3,6 +3,8 @@ import json
 import re
 import shutil
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -121,9 +123,33 @@ def test_typed_messages_in_the_terminal_and_in_a_browser(bot, openslot, in_brows
     assert "script" in turns[3][".said"][0]
 
 
+class Actions(BaseHTTPRequestHandler):
+    def do_POST(self):
+        call = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        text = f"Booked in {call['tracker']['slots']['hotel_city']}."
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"events": [], "responses": [{"text": text}]}).encode())
+
+
+def test_actions_run_on_request_and_a_restart_loses_no_turn(bot, openslot):
+    with HTTPServer(("127.0.0.1", 0), Actions) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        endpoints = f"action_endpoint: {{url: 'http://127.0.0.1:{server.server_port}'}}"
+        Path("own.yml").write_text(endpoints)
+        out = openslot(
+            "explain", *MESSAGES[:2], "/restart", "/weather", "--endpoints", "own.yml"
+        ).out
+        server.shutdown()
+    assert "Booked in Porto." in out and "not run" not in out
+    assert re.search(r"3 +/restart.*conversation restarted.*4 +/weather", out, re.DOTALL)
+
+
 def test_stories_show_failed_assertions_and_wrong_labels(bot, openslot):
-    out = openslot("explain", "--story", "stories.yml", "--name", "WRONG").out
-    first, second = out.split("a wrong label")
+    result = openslot("explain", "--story", "stories.yml", "--name", "WRONG")
+    assert result.err == "" and "fills" not in result.out
+    first, second = result.out.split("a wrong label")
     assert re.search(CARRY, first) and "country: Portugal" in first
     assert re.findall("mismatch +(.*?) *\n", first) == [
         "slot 'hotel_city': expected 'Leeds', but it is 'Porto'"
