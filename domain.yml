@@ -7,6 +7,7 @@ intents:
   - acknowledge
   - cancel
   - ask_help
+  - out_of_scope
   - inform
   - ask_weather
   - find_hotel
@@ -168,6 +169,8 @@ responses:
     - text: All right.
   utter_cancelled:
     - text: No problem, I've dropped that.
+  utter_out_of_scope:
+    - text: That's beyond me. Say "help" to hear what I can do.
   utter_default:
     - text: Sorry, I didn't get that. Say "help" to hear what I can do.
 

@@ -26,6 +26,11 @@ rules:
       - intent: ask_help
       - action: utter_help
 
+  - rule: decline other requests
+    steps:
+      - intent: out_of_scope
+      - action: utter_out_of_scope
+
   - rule: admit not having understood
     steps:
       - intent: nlu_fallback
