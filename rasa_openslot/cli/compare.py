@@ -28,7 +28,7 @@ from rasa_openslot.tagging.examples import Example
 
 _FEWEST_TEST_MESSAGES = 5
 _FEW_TEST_MESSAGES = 100
-_TREND_STYLES = {"better": "bold green", "worse": "bold red", "unclear": ""}
+_TREND_STYLES = {"better": "bold green", "worse": "bold red"}
 _DUCKLING = "DucklingEntityExtractor"
 
 
@@ -193,7 +193,7 @@ def _print(comparison: Comparison, notes: Sequence[str]) -> None:
     )
     for row in comparison.accuracies:
         name = f"{row.name}\n" + _basis(row)
-        gain = literal(_cell(row.gain, "+.1f"), _TREND_STYLES[row.trend])
+        gain = literal(_cell(row.gain, "+.1f"), _TREND_STYLES.get(row.trend, ""))
         table.add_row(name, _cell(row.old), _cell(row.new), gain)
     table.add_section()
     for cost in comparison.costs:

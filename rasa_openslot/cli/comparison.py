@@ -37,12 +37,12 @@ class Accuracy:
 
     @property
     def trend(self) -> str:
-        """`better` or `worse` where the gain's interval leaves out zero, and else `unclear`."""
-        if (
-            self.gain is None
-            or self.count < _FEWEST_TO_JUDGE
-            or self.gain.low <= 0 <= self.gain.high
-        ):
+        """`better` or `worse` where the gain's interval leaves out zero."""
+        if self.gain is None:
+            return "unmeasured"
+        if self.count < _FEWEST_TO_JUDGE:
+            return "scarce"
+        if self.gain.low <= 0 <= self.gain.high:
             return "unclear"
         return "better" if self.gain.low > 0 else "worse"
 
@@ -95,8 +95,9 @@ class Comparison:
                 ("better", "The new config is better in"),
                 ("worse", "The new config is worse in"),
                 ("unclear", "There is no clear difference in"),
+                ("scarce", "There are too few cases to judge"),
             )
-            if (names := [row.name for row in self.accuracies if row.trend == trend and row.gain])
+            if (names := [row.name for row in self.accuracies if row.trend == trend])
         ]
         return " ".join(sentences)
 

@@ -35,6 +35,11 @@ def quote(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
+def _record(record: Mapping[str, Any]) -> str:
+    number = "" if record.get("id") in (None, record["name"]) else f", id {record['id']}"
+    return f"{record['type']} {quote(record['name'])}{number}, score {record['score']:.2f}"
+
+
 @dataclass(frozen=True)
 class Entity:
     label: str
@@ -44,6 +49,7 @@ class Entity:
     confidence: float | None
     keys: Sequence[Mapping[str, Any]]
     knowledge: Mapping[str, Any] | None
+    candidates: Sequence[Mapping[str, Any]]
     unknown: bool
 
     @classmethod
@@ -56,6 +62,7 @@ class Entity:
             entity.get("confidence_entity", entity.get("confidence")),
             entity.get("keys") or [],
             entity.get("knowledge"),
+            entity.get("candidates") or [],
             bool(entity.get("unknown")),
         )
 
@@ -67,11 +74,11 @@ class Entity:
     def match(self) -> str:
         if self.unknown:
             return "unknown: no record of its closed type matches"
-        if not self.knowledge:
-            return ""
-        record = self.knowledge
-        number = "" if record.get("id") in (None, record["name"]) else f", id {record['id']}"
-        return f"{record['type']} {quote(record['name'])}{number}, score {record['score']:.2f}"
+        if self.knowledge:
+            return _record(self.knowledge)
+        if self.candidates:
+            return f"several fit, so none is chosen: {'; '.join(map(_record, self.candidates))}"
+        return ""
 
     @property
     def attributes(self) -> str:

@@ -158,10 +158,12 @@ def _write_inputs(
 def _last_words(log: Path, status: int) -> str:
     """The error that ended a log, without the traceback above it."""
     text = _COLOUR_CODE.sub("", log.read_text(encoding="utf-8", errors="replace"))
-    errors = list(re.finditer(r"^[\w.]*(Error|Exception)\b.*", text, re.MULTILINE))
+    errors = list(re.finditer(r"^[\w.]*(Error|Exception): ", text, re.MULTILINE))
     causes = [error for error in errors if "GraphComponentException" not in error[0]] or errors
     if causes:
-        return text[causes[-1].start() :].split("\n\n")[0].strip()
+        cause = causes[-1]
+        start = cause.end() if cause[1] == "Exception" else cause.start()  # Rasa's need no name
+        return text[start:].split("\n\n")[0].strip()
     return "\n".join([f"exit status {status}", *text.strip().splitlines()[-3:]])
 
 

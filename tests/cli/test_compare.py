@@ -159,6 +159,12 @@ def test_the_report_in_a_browser(bot, openslot, trials, in_browser):
     assert (page["broken"], page["fixed"]) == (0, 13)
 
 
+def test_a_handful_of_values_gives_no_verdict(bot, openslot, trials):
+    out = openslot("compare", "--test-fraction", "0.1").out
+    assert re.search(r"\n +slot F1 +0\.0 +100\.0 ", out)
+    assert "too few cases to judge intent accuracy, slot F1" in out and "better" not in out
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

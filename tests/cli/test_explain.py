@@ -185,6 +185,19 @@ def test_a_tracker_shows_a_drop_once_and_no_secret(empty, openslot):
     assert "s3cret" not in out + (empty / "openslot-explain.html").read_text()
 
 
+def test_unknown_and_ambiguous_values_are_named(empty, openslot):
+    people = [{"type": "payee", "name": name, "score": 0.9} for name in ("Jon Aas", "Joan Aas")]
+    entities = [
+        {"entity": "payee", "value": "Jo Aas", "candidates": people},
+        {"entity": "account", "value": "moon", "unknown": True},
+    ]
+    events = [{"event": "user", "text": "pay", "parse_data": {"entities": entities}}]
+    (empty / "events.json").write_text(json.dumps(events))
+    out = openslot("explain", "--tracker", "events.json").out
+    assert re.search('none is chosen: payee "Jon Aas".*"Joan Aas"', out)
+    assert re.search('"moon" *\nknowledge +unknown', out)
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [

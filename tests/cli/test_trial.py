@@ -1,4 +1,7 @@
+import pytest
+
 from rasa_openslot.cli.trial import run_trial
+from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.tagging.examples import Example, Span
 from tests.support import write_files
 
@@ -51,3 +54,12 @@ def test_a_trial_trains_in_a_child_and_parses_here(tmp_path, monkeypatch):
     assert trial.training.archive_megabytes == trial.training.archive.stat().st_size / 1e6
     assert 200 < trial.training.peak_megabytes < 20_000
     assert not (tmp_path / ".rasa").exists()
+
+
+def test_a_failed_training_gives_its_cause_and_no_traceback(tmp_path):
+    config = {"pipeline": [{"name": "WhitespaceTokenizer"}, {"name": "CountVectorsFeaturiser"}]}
+    with pytest.raises(
+        OpenSlotError, match=r"failed: Can't load .*CountVectorsFeaturiser"
+    ) as caught:
+        run_trial(config, [Example("hi", "greet"), Example("bye", "bye")], [], tmp_path)
+    assert "Traceback" not in str(caught.value)
