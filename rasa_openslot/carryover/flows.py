@@ -54,6 +54,7 @@ class Flows:
         self._near: dict[tuple[Any, ...], dict[tuple[Any, ...], Step]] = defaultdict(dict)
         self._influencing = {name for name, slot in bot.slots.items() if slot.influences}
         self._stateful = {step.intent for step in bot.steps if step.state or not step.rule}
+        self.timed = {n for n, slot in options.items() if slot.lifetime and slot.lifetime.is_finite}
         self._derived = {name for name, slot in options.items() if slot.intents is None}
         self._stated: dict[str, set[str]] = defaultdict(set)
         self._named: dict[str, set[str]] = defaultdict(set)
@@ -74,17 +75,17 @@ class Flows:
                     self._near[key].setdefault((step.actions, step.state), step)
         # What each intent may use, whatever the conversation so far.
         self.usage: dict[str, set[str]] = {}
+        self.busy_intents: set[str] = set()  # those that bear on any listed slot
         self._forms: dict[str, set[str]] = {}
         for intent in {*self._stated, *self._filled}:
             courses = self.courses(self.steps_of(intent), "")
             self.usage[intent] = self.used(intent, courses)
             self._forms[intent] = {course.form for course in courses}
+            if self.usage[intent] or any(course.slots for course in courses):
+                self.busy_intents.add(intent)
 
     def steps_of(self, intent: str) -> list[Step]:
         return self.rules.get(intent, []) + self.stories.get(intent, [])
-
-    def may_start_form(self, intent: str) -> bool:
-        return any(self._forms.get(intent, ()))
 
     def always_starts(self, intent: str, form: str) -> bool:
         return self._forms.get(intent) == {form}

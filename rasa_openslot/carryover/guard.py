@@ -27,6 +27,7 @@ class Guard:
                 self._through[_place(step), step.before].add(step.state)
                 self._through[_place(step), step.state].add(step.state)
                 self._states[step.intent, step.loop, step.entities].add(step.state)
+                self._states[step.intent, step.loop, None].add(step.state)
 
     def objector(self, at: Position, values: Mapping[str, Any]) -> Objector:
         """A function that says why some changes to `values` must not be made, or None."""
@@ -48,10 +49,8 @@ class Guard:
         if through := self._through.get((_place(at), before)):
             return after in through
         rules = flows.matching_rules(at, after)
-        if not rules and not flows.stories.get(at.intent):
-            return not flows.matching_rules(at, before)
-        if rules and not flows.stories.get(at.intent):
-            return True
+        if not flows.stories.get(at.intent):
+            return bool(rules) or not flows.matching_rules(at, before)
         # A rule vouches for the slots that it tests or that its form fills. Stories that go on
         # from this intent must have met the others in their new state.
         vouched = {slot for rule in rules for slot, _ in rule.state}
@@ -60,11 +59,8 @@ class Guard:
         old, new = dict(before), dict(after)
         moved = [slot for slot in {*old, *new} - vouched if old.get(slot) != new.get(slot)]
         wanted = [new.get(slot) for slot in moved]
-        return not moved or any(
-            _features(state, moved) == wanted
-            for entities in {at.entities, *([()] if rules else [])}
-            for state in self._states.get((at.intent, at.loop, entities), ())
-        )
+        states = self._states.get((at.intent, at.loop, None if rules else at.entities), ())
+        return not moved or any(_features(state, moved) == wanted for state in states)
 
     def blanks(self, at: Position, values: Mapping[str, Any], state: State) -> set[str]:
         """The empty slots that the turn may print, and the responses that it may fail to give."""

@@ -198,7 +198,8 @@ class History:
         self.values[slot] = value
         self.dropped.pop(slot, None)
         set_by = Setter.POLICY if note else Setter.ACTION if self._acted else Setter.USER
-        entity = self._entities.get(identity(value))
+        key = identity(value)
+        entity = self._entities.get(key)
         run = self.runs.get(self.loop)
         if run and slot not in self._bot.forms[run.form].answers:
             run = None
@@ -209,16 +210,17 @@ class History:
         if old:
             del self.current[slot]
             corrected = set_by is Setter.USER and run is not None and old.run is run
-            if self._opening or same(old.value, value):
+            rejected = note.get("rejected") if note else validated and empty
+            if self._opening or identity(old.value) == key:
                 pass  # A new session replays every old event, or the value was restated.
-            elif by == "lifetime" or corrected or (validated and empty):
+            elif by == "lifetime" or corrected or rejected:
                 self.refused[slot, identity(old.value)] = turn
             elif validated:  # respelt
                 set_by, entity = old.set_by, entity or old.entity
             else:
                 self.earlier.append(old)
-                if empty and by in ("model", "story"):
-                    self.dropped[slot] = old
+            if empty and by in ("model", "story") and not self._opening:
+                self.dropped[slot] = old
         if not empty:
             self.current[slot] = Held(
                 slot, value, turn, entry.time, set_by, entity, run, self._opening

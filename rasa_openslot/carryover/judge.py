@@ -10,7 +10,7 @@ from rasa_openslot.carryover.guard import Guard, Objector
 from rasa_openslot.carryover.history import History
 from rasa_openslot.carryover.labels import LABEL_CONTEXT_TURNS, Label, Labels, offered
 from rasa_openslot.carryover.options import SlotOptions
-from rasa_openslot.carryover.outcomes import Decision
+from rasa_openslot.carryover.outcomes import Authority, Decision
 from rasa_openslot.carryover.scope import Cue, Scope
 from rasa_openslot.carryover.situation import Outcome, Situation
 from rasa_openslot.carryover.staging import Knowledge, Stage
@@ -35,14 +35,10 @@ class Judge:
         self.flows, self.options, self.model, self.labels = flows, options, model, labels
         self.guard = Guard(flows)
         self.stage = Stage(flows, options, knowledge)
-        self._timed = any(slot.lifetime and slot.lifetime.is_finite for slot in options.values())
 
     def may_act(self, intent: str, taken_by_loop: bool) -> bool:
         """False if the turn surely needs no decision, so that its history need not be read."""
-        flows = self.flows
-        return self._timed or (
-            not taken_by_loop and bool(flows.usage.get(intent) or flows.may_start_form(intent))
-        )
+        return bool(self.flows.timed) or (not taken_by_loop and intent in self.flows.busy_intents)
 
     def decide(self, history: History, cue: Cue) -> list[Decision]:
         scope = Scope(self.flows, self.options, history, cue)
@@ -61,6 +57,8 @@ class Judge:
                 if decision.changes or decision.slot not in drops:
                     previous = history.values[decision.slot]
                     decisions[decision.slot] = replace(decision, previous=previous)
+        if not cue.started and not cue.taken_by_loop:
+            decisions |= self._restored(scope, decisions)
         return list(decisions.values())
 
     def _judge_targets(self, scope: Scope, values: dict[str, Any], carries: bool) -> list[Decision]:
@@ -81,8 +79,7 @@ class Judge:
             label = self.labels.find(situation, verdict.slot, context)
             decision = label and self._labelled(label, situation, target, verdict, values)
             decisions.append(self._fit(decision or self._modelled(target, verdict, values), scope))
-        decisions = self._guarded(decisions, objection)
-        return self._restored(decisions, scope, values) if carries else decisions
+        return self._guarded(decisions, objection)
 
     def _modelled(
         self, target: seen.Target, verdict: seen.Decision, values: Mapping[str, Any]
@@ -90,10 +87,11 @@ class Judge:
         slot, value = verdict.slot, values[verdict.slot]
         kept = Decision(slot, "keep", value, value, verdict.reason, "model", verdict.confidence)
         if verdict.outcome is Outcome.CARRY and target.may_carry and not same(verdict.value, value):
-            origin = {"source": verdict.source, "attribute": verdict.attribute}
-            return replace(kept, outcome="carry", value=verdict.value, **origin)  # type: ignore[arg-type]
+            carry = replace(kept, outcome="carry", value=verdict.value)
+            return replace(carry, source=verdict.source, attribute=verdict.attribute)
         if verdict.outcome is Outcome.DROP and target.current and target.may_drop:
-            return replace(kept, outcome="drop", value=self.flows.bot.slots[slot].initial)
+            initial = self.flows.bot.slots[slot].initial
+            return replace(kept, outcome="drop", value=initial, rejected=verdict.opposed)
         return kept
 
     def _labelled(
@@ -164,28 +162,26 @@ class Judge:
                 changes[change.slot] = change.value
         return [vetoed.get(decision.slot, decision) for decision in decisions]
 
-    def _restored(
-        self, decisions: list[Decision], scope: Scope, values: Mapping[str, Any]
-    ) -> list[Decision]:
+    def _restored(self, scope: Scope, decisions: Mapping[str, Decision]) -> dict[str, Decision]:
         """Put back what an earlier turn dropped if this one would print None for it."""
         dropped = {
-            slot: held
+            slot: held.value
             for slot, held in scope.history.dropped.items()
-            if slot in scope.targets and self.options[slot].carry and not scope.has_expired(held)
+            if self.options[slot].carry and slot not in scope.shielded | scope.fresh
+            if slot not in decisions or decisions[slot].by != "story"
         }
         if not dropped:
-            return decisions
-        values = {**values, **{d.slot: d.value for d in decisions}}
+            return {}
+        values = scope.history.values | {slot: d.value for slot, d in decisions.items()}
         blanks = self.guard.blanks(scope.at, values, self.flows.state(scope.at, values))
         objection = self.guard.objector(scope.at, values)
         reason = "an earlier turn dropped it, and a response now prints it"
-        restored = {
-            slot: Decision(slot, "carry", held.value, None, reason, "guard", source=slot)
-            for slot, held in dropped.items()
-            if slot in blanks and not objection({slot: held.value})
+        return {
+            slot: Decision(slot, "carry", value, None, reason, "guard", source=slot)
+            for slot, value in dropped.items()
+            if slot in blanks and not objection({slot: value})
         }
-        return [d if d.by == "story" else restored.get(d.slot, d) for d in decisions]
 
 
-def _kept(slot: str, value: Any, reason: str, by: Any) -> Decision:
+def _kept(slot: str, value: Any, reason: str, by: Authority) -> Decision:
     return Decision(slot, "keep", value, value, reason, by)

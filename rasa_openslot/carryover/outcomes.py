@@ -21,6 +21,7 @@ class Decision:
     confidence: float = 1.0
     source: str | None = None
     attribute: str | None = None
+    rejected: bool = False  # the user's words turned the dropped value down
 
     @property
     def changes(self) -> bool:
@@ -35,6 +36,7 @@ class Decision:
             "confidence": round(float(self.confidence), 4),
             "reason": self.reason,
             "by": self.by,
+            "rejected": self.rejected,
         }
 
     def __str__(self) -> str:

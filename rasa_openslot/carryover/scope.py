@@ -54,8 +54,8 @@ class Scope:
             self._on_hold.difference_update(*(course.asks for course in courses))
 
         self.drops: dict[str, Decision] = {}
-        for slot, held in history.current.items():
-            if slot not in self.fresh and (cause := self._cause_to_drop(held)):
+        for slot in sorted((flows.timed | self.required | self.used) - self.fresh):
+            if (held := history.current.get(slot)) and (cause := self._cause_to_drop(held)):
                 initial = flows.bot.slots[slot].initial
                 self.drops[slot] = Decision(slot, "drop", initial, held.value, *cause)
         self.shielded = (self._in_use | self._on_hold) - self.drops.keys()
@@ -148,10 +148,12 @@ class Scope:
     def is_abandoned(self, held: Held) -> bool:
         """Whether it was given to an unfinished run of a form that now starts anew."""
         run = held.run
-        unfinished = (Progress.CANCELLED, Progress.RUNNING)
-        if not (run and run.form in self.starts and run.progress in unfinished):
-            return False
-        return not self._flows.story_keeps(self.at, held.slot)
+        return bool(
+            run
+            and run.form in self.starts
+            and run.progress in (Progress.CANCELLED, Progress.RUNNING)
+            and not self._flows.story_keeps(self.at, held.slot)
+        )
 
     def has_expired(self, held: Held) -> bool:
         lifetime = self._options[held.slot].lifetime

@@ -116,7 +116,7 @@ responses:
     - text: "{{diet}} recipes."
     - condition: [{{type: slot, name: course, value: cake}}]
       text: "A cake for {{weather_date}}."
-  utter_recap: [text: "You asked about {{weather_date}}."]
+  utter_recap: [text: "You asked about {{colour}} things."]
 session_config: {{session_expiration_time: 60, carry_over_slots_to_new_session: true}}
 """
 

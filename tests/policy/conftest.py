@@ -1,8 +1,17 @@
+import logging
+
 import pytest
+from rasa.utils.log_utils import configure_structlog
 
 from rasa_openslot.components.policy import CarryoverPolicy
 from tests.policy import assistant
 from tests.policy.bots import Chat, Reckless, build
+
+
+@pytest.fixture(scope="package", autouse=True)
+def no_debug_output():
+    """Outside its command line, Rasa prints every state of every prediction."""
+    configure_structlog(logging.WARNING)
 
 
 @pytest.fixture(scope="session")

@@ -70,6 +70,12 @@ def test_a_missed_value_is_not_replaced_by_an_old_one(chat):
     assert chat.say("ask_weather", "weather in Zwolle") == "Weather where?"
 
 
+def test_a_value_that_the_user_turned_down_does_not_come_back(chat):
+    chat.say("ask_weather", "weather in [Leeds](city)")
+    chat.say("ask_weather", "and somewhere else?")
+    assert chat.say("ask_weather", "what about [tomorrow](date)?") == "Weather where?"
+
+
 def test_a_new_topic_drops_the_colour(chat):
     assert chat.say("search", "[red](colour) [boots](item)") == "Found red boots."
     assert chat.say("search", "show me [hats](item)") == "Found None hats."

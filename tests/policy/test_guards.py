@@ -25,10 +25,9 @@ def test_a_slot_that_a_response_prints_is_not_dropped(chat, model):
 
 def test_a_dropped_value_returns_rather_than_print_as_none(chat, model):
     model(drop_all)
-    chat.say("ask_weather", "[Oslo](city) [today](date)")
-    assert chat.say("ask_weather", "[Lima](city)") == "Sunny in Lima."
-    assert chat["weather_date"] is None
-    assert chat.say("recap") == "You asked about today."
+    chat.say("search", "[red](colour) [boots](item)")
+    assert chat.say("search", "[hats](item)") == "Found None hats."
+    assert chat.say("recap") == "You asked about red things."
 
 
 def test_a_carry_that_would_make_a_response_print_none_is_not_made(chat, model):

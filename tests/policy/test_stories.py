@@ -7,6 +7,7 @@ import sys
 import pytest
 from rasa.core.test import WrongPredictionException
 from rasa.core.test import test as run_stories
+from rasa.shared.core.events import SlotSet
 
 from tests.policy.bots import Chat, build, carry_cities, config, drop_all, keep_all
 from tests.support import run, write_files
@@ -84,6 +85,8 @@ stories:
 RULES = """
 version: "3.1"
 rules:
+  - rule: weather
+    steps: [intent: ask_weather, action: utter_weather]
   - rule: gyms in a known city
     condition: [slot_was_set: [gym_city]]
     steps: [intent: find_gym, action: utter_gyms]
@@ -167,9 +170,24 @@ def test_rules_see_a_carry_in_the_same_turn(chat, model, choose, reply):
     assert chat.say("find_gym", "gyms") == reply
 
 
+def cleared(tracker, slot):
+    tracker.update(SlotSet(slot, None))
+    return tracker
+
+
+def test_a_rule_and_a_story_that_has_the_slot_set_allow_a_carry(agent, model):
+    model(lambda situation, target: situation.sources[0])
+    chat = Chat(agent)
+    chat.say("ask_weather", "[York](city)")
+    run(agent.tracker_store.save(cleared(chat.tracker, "weather_city")))
+    assert chat.say("ask_weather", "weather there") == "Sunny in York."
+
+
 def test_ted_sees_a_carry_in_the_same_turn(tmp_path, model):
-    ted = {"name": "TEDPolicy", "epochs": 40, "random_seed": 1, "max_history": 1}
-    agent = build(tmp_path, files(ted | {"learning_rate": 0.01}))
+    ted = {"name": "TEDPolicy", "epochs": 150, "random_seed": 1, "max_history": 1}
+    agent = build(
+        tmp_path, files(ted | {"transformer_size": {"dialogue": 32}, "learning_rate": 0.003})
+    )
     for choose, reply in [(carry_cities, "Museums in Leeds."), (keep_all, "Museums where?")]:
         model(choose, agent)
         chat = Chat(agent)
