@@ -22,19 +22,19 @@ from rasa_openslot.resolution.resolver import Resolver
 from rasa_openslot.tagging.examples import Example, Span
 from rasa_openslot.text.frozen import FrozenEncoder
 
-NAME_LIKE = (
-    "artist album track playlist movie_name object_name entity_name restaurant_name "
-    "city poi geographic_poi location_name"
-).split()
+NAME_LIKE = [
+    *["artist", "album", "track", "playlist", "movie_name", "object_name", "entity_name"],
+    *["restaurant_name", "city", "poi", "geographic_poi", "location_name"],
+]
 PIPELINE = [{"name": "WhitespaceTokenizer"}, {"name": "rasa_openslot.OpenSlotExtractor"}]
 
 Parse = dict[str, Any]
 
 
-def write_catalogue(data: Path, folder: Path, slots: Sequence[str]) -> list[Source]:
-    """One file a slot, with every value that it has in any split of SNIPS."""
-    snips = load_suite("snips", data)
-    examples = [*snips.train, *snips.dev, *snips.test]
+def write_catalogue(
+    examples: Sequence[Example], folder: Path, slots: Sequence[str] = NAME_LIKE
+) -> list[Source]:
+    """One file a slot, with every value that it has in `examples`."""
     folder.mkdir()
     for slot in slots:
         names = {e.text[s.start : s.end] for e in examples for s in e.spans if s.entity == slot}
@@ -93,9 +93,13 @@ def run(arguments: Namespace) -> None:
     gold = getattr(suite, arguments.split)
     with tempfile.TemporaryDirectory() as scratch:
         parses = extract(suite, gold, arguments.archive, Path(scratch))
-        catalogue = write_catalogue(arguments.data, Path(scratch) / "catalogue", NAME_LIKE)
+        snips = load_suite("snips", arguments.data)
+        catalogue = write_catalogue([*snips.train, *snips.dev, *snips.test], Path(scratch) / "all")
+        # It lists every training value, so it looks complete, and lacks most new ones.
+        stale = write_catalogue(snips.train, Path(scratch) / "stale")
         settings = [
             ("complete catalogue, name-like slots", Library.read(catalogue), NAME_LIKE),
+            ("catalogue of the training split, name-like slots", Library.read(stale), NAME_LIKE),
             ("unrelated knowledge bases, all slots", Library.read(unrelated(arguments.data)), None),
             ("no knowledge base, all slots", Library([], {}), None),
         ]

@@ -24,7 +24,8 @@ from rasa_openslot.resolution.profile import Annotated, Value
 from rasa_openslot.resolution.resolver import Resolver
 from rasa_openslot.text.frozen import FrozenEncoder
 
-MESSAGES = 600
+MESSAGES = 800
+CASES = ["exact", "typo", "exact", "unlisted"]
 FRAMES = ["do you have {} in stock", "I want to buy {}", "how much is {}?", "put {} in my basket"]
 
 
@@ -69,29 +70,34 @@ def measure(path: Path, names: list[str]) -> str:
     seconds = time.perf_counter() - started
     resolver, rng = resolver.with_library(library), random.Random(0)
     resolver.resolve("warm up", "shop", [])
-    times, outcomes = [], []
+    times: dict[str, list[float]] = {case: [] for case in CASES}
+    outcomes = []
     for index, name in enumerate(names[:MESSAGES]):
-        has_typo = index % 3 == 0
-        message = example(index, misspell(name, rng) if has_typo else name)
+        case = CASES[index % len(CASES)]
+        unlisted = " ".join([name.split()[0], rng.choice(names).split()[-1], "deluxe"])
+        typed = {"exact": name, "typo": misspell(name, rng), "unlisted": unlisted}[case]
+        message = example(rng.randrange(len(FRAMES)), typed)
         start, end, key = message.values[0]
         entity = {"entity": key, "start": start, "end": end, "value": message.text[start:end]}
         started = time.perf_counter()
         found = resolver.resolve(message.text, "shop", [{**entity, "confidence_entity": 0.9}])
-        times.append(1000 * (time.perf_counter() - started))
-        if has_typo:
+        times[case].append(1000 * (time.perf_counter() - started))
+        if case == "typo":
             chosen = [e["knowledge"]["name"].lower() for e in found if "knowledge" in e]
             outcomes.append((chosen == [name], bool(chosen) and name not in chosen))
-    median, slowest = np.percentile(times, [50, 99])
+    median, slowest = np.percentile(np.concatenate(list(times.values())), [50, 99])
+    by_case = "".join(f"{np.median(each):9.2f}" for each in times.values())
     right, wrong = 100 * np.mean(outcomes, axis=0)
     return (
         f"{seconds:9.1f}{megabytes('VmRSS') - before:9.0f}{megabytes('VmHWM') - before:9.0f}"
-        f"{median:11.2f}{slowest:9.2f}{right:13.1f}{wrong:9.1f}"
+        f"{median:11.2f}{slowest:9.2f}{by_case}{right:13.1f}{wrong:9.1f}"
     )
 
 
 def run(arguments: Namespace) -> None:
     words = FrozenEncoder.fetch().common_words(20_000)
-    print("  records  index s  held MB  peak MB  median ms   p99 ms  typos right    wrong")
+    times = "median ms   p99 ms    exact     typo unlisted"
+    print(f"  records  index s  held MB  peak MB  {times}  typos right    wrong")
     for count in arguments.records:
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch) / "products.csv"

@@ -1,13 +1,14 @@
 """Sentence frames for the key model. A language model wrote and labelled them."""
 
 # These fit a value of any kind, so that only knowledge can tell its key.
-NEUTRAL = (
+_NEUTRAL = (
     "{} | {} please | I want {} | I need some {} | get me {} | show me the {} | find {} | "
     "what about {}? | how much is {} | tell me about {} | do you have {} | it's {} | "
     "I'm looking for a {} | is {} available today? | where is {} | put {} on my list | "
     "I'd like to order {} | remove {} | make it {} instead | how do I get to {} | use {} | "
     "is {} open now | call {} for me | check {} | search for {} near me | switch to {}"
-).split(" | ")
+)
+NEUTRAL = _NEUTRAL.split(" | ")
 
 # These tell the key whatever the name is, so that context can choose between namesakes.
 # A key's names come first, then its frames.

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+import logging
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
@@ -12,7 +14,7 @@ from rasa.engine.graph import ExecutionContext, GraphComponent
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.engine.storage.resource import Resource
 from rasa.engine.storage.storage import ModelStorage
-from rasa.shared.core.constants import REQUESTED_SLOT
+from rasa.shared.core.constants import REQUESTED_SLOT, SESSION_START_METADATA_SLOT
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.nlu.constants import ENTITIES, INTENT, TEXT
 from rasa.shared.nlu.training_data.message import Message
@@ -22,12 +24,14 @@ from rasa_openslot.components.host import source_fingerprint, training_language,
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.knowledge.library import Library
 from rasa_openslot.knowledge.sources import digest_of, files_of, parse_sources
-from rasa_openslot.options import parse_options
+from rasa_openslot.options import closest, parse_options
 from rasa_openslot.resolution.message import Turn
 from rasa_openslot.resolution.model import KeyModel
 from rasa_openslot.resolution.profile import Annotated, Value
 from rasa_openslot.resolution.resolver import Resolver
 from rasa_openslot.text.frozen import DEFAULT_ENCODER, FrozenEncoder
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -128,7 +132,8 @@ class KeyResolver(GraphComponent):
             name = DEFAULT_ENCODER if options.pretrained == "auto" else options.pretrained
             model = KeyModel.shipped(FrozenEncoder.fetch(name), training_language())
         examples = [_annotated(example) for example in training_data.nlu_examples]
-        self._resolver = Resolver.train(model, examples, options.descriptions(), library)
+        keys, synonyms = options.descriptions(), training_data.entity_synonyms
+        self._resolver = Resolver.train(model, examples, keys, library, synonyms)
         with self._storage.write_to(self._resource) as folder:
             self._resolver.save(folder)
         return self._resource
@@ -138,6 +143,10 @@ class KeyResolver(GraphComponent):
     ) -> list[Message]:
         assert self._resolver is not None, "Rasa trains or loads a component before it runs it."
         turn = _turn(tracker) if tracker else Turn()
+        if SESSION_START_METADATA_SLOT in turn.slots:  # The tracker has the domain's slots.
+            for source in self._resolver.library.sources:
+                if source.slot and source.slot not in turn.slots:
+                    _warn_of_missing_slot(source.slot, tuple(turn.slots))
         for message in messages:
             text = message.get(TEXT) or ""
             if not text.startswith("/"):  # Rasa replaces the parse of a payload.
@@ -154,6 +163,15 @@ class KeyResolver(GraphComponent):
     def knowledge_of(self, value: str, entity: str | None = None) -> dict[str, Any] | None:
         """An entity's `knowledge` for a value that came from a button, a story or an action."""
         return self._resolver.knowledge_of(value, entity) if self._resolver else None
+
+
+@cache
+def _warn_of_missing_slot(name: str, slots: tuple[str, ...]) -> None:
+    """Rasa shows an NLU component no domain in training, so this cannot be an error there."""
+    logger.warning(
+        f"KeyResolver's `knowledge_bases` names the slot '{name}', which the domain lacks. "
+        f"Did you mean '{closest(name, slots)}'?"
+    )
 
 
 def _annotated(example: Message) -> Annotated:

@@ -132,6 +132,7 @@ def _build(path: Path, text: str) -> Any:
     open_nodes: list[tuple[Any, list[Any], int]] = []  # start event, children, size at the start
     anchors: dict[str, tuple[Any, int]] = {}
     size = 0
+    value: Any
     for event in yaml.parse(io.StringIO(text), getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         line, start, size_before = event.start_mark.line + 1, event, size
         if isinstance(event, yaml.CollectionStartEvent):

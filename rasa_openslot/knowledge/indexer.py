@@ -23,7 +23,7 @@ _REPORT = "report.json"
 
 
 def index_file(path: Path, source: Source) -> Table:
-    return Table.of(read_file(path, source), path, source.closed)
+    return Table.of(read_file(path, source), path, source)
 
 
 def index_file_aside(path: Path, source: Source) -> Table:
@@ -50,7 +50,7 @@ def index_file_aside(path: Path, source: Source) -> Table:
 
 def _index_into(path: Path, source: Source, folder: Path) -> None:
     try:
-        report, arrays = index_records(read_file(path, source), path, source.closed)
+        report, arrays = index_records(read_file(path, source), path, source)
     except OpenSlotError as error:
         report, arrays = {"error": str(error)}, {}
     for name, array in arrays.items():

@@ -23,6 +23,8 @@ from rasa_openslot.storage import read_arrays, read_json, write_arrays, write_js
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
+# An export may write its header long before its rows, so a file must stay empty for this long.
+EMPTIED_SECONDS = 10.0
 _INDEX = "knowledge.json"
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
@@ -136,11 +138,14 @@ class Library:
             if old and digest == old.digest:
                 return
             table = index_file_aside(path, source)
-            if self._stamp(source) != stamp:
-                return  # It changed while it was read, so a later poll will read it again.
             if old and _is_cut_short(path, table, old.table):
                 cure = "If it is complete, end it with a line break."
                 raise Unreadable(path, None, f"it is empty or stops inside a record. {cure}")
+            settled_at = stamp[1] / 1e9 + (EMPTIED_SECONDS if old and not table else 0)
+            while self._stamp(source) == stamp and 0 < settled_at - time.time() <= EMPTIED_SECONDS:
+                time.sleep(POLL_SECONDS)
+            if self._stamp(source) != stamp:
+                return  # It changed while it was read, so a later poll will read it again.
             with self._lock:
                 files = {**self._files, source: Loaded(digest, table)}
                 tables = tuple(loaded.table for loaded in files.values())
@@ -180,7 +185,7 @@ def _index_slot(source: Source, content: str) -> Table | None:
     items = json.loads(content)
     try:
         records = read_list(items if isinstance(items, list) else [items], source)
-        return Table.of(records, f"slot {source.slot}", source.closed)
+        return Table.of(records, f"slot {source.slot}", source)
     except Unreadable as error:
         logger.warning(
             f"The slot '{source.slot}' is not used as a knowledge base. Each of its items must be "

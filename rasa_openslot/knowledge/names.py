@@ -30,6 +30,13 @@ class Phrase(NamedTuple):
     end: int
     folded: str
 
+    def overlap(self, start: int, end: int) -> int:
+        """The number of characters shared with `text[start:end]`."""
+        return max(0, min(self.end, end) - max(self.start, start))
+
+    def covers(self, other: "Phrase") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
 
 def fold(name: str) -> str:
     """Returns `name` without letter case, accents and punctuation: `Café-Noir` is `cafe noir`."""
@@ -43,8 +50,8 @@ def fold(name: str) -> str:
 
 def tokens(text: str) -> list[Phrase]:
     """Returns the smallest stretches of `text` at which a name can start and end."""
-    found = (Phrase(*match.span(), fold(match.group())) for match in _TOKEN.finditer(text))
-    return [token for token in found if token.folded]
+    parts = (Phrase(found.start(), found.end(), fold(found[0])) for found in _TOKEN.finditer(text))
+    return [token for token in parts if token.folded]
 
 
 def phrases(text: str, longest: int) -> list[Phrase]:

@@ -16,6 +16,7 @@ from rasa_openslot.knowledge import typos
 from rasa_openslot.knowledge.formats import Unreadable
 from rasa_openslot.knowledge.names import fold
 from rasa_openslot.knowledge.records import Record
+from rasa_openslot.knowledge.sources import Source
 
 MAX_TYPES = 200
 # Up to this many names, a typo is compared with every one.
@@ -62,8 +63,8 @@ class Table:
             self._grams = typos.GramIndex(arrays["spellings"], arrays["spelling_starts"])
 
     @classmethod
-    def of(cls, records: Iterable[Record], origin: Path | str, closed: bool) -> "Table":
-        return cls(*index_records(records, origin, closed))
+    def of(cls, records: Iterable[Record], origin: Path | str, source: Source) -> "Table":
+        return cls(*index_records(records, origin, source))
 
     def __len__(self) -> int:
         return len(self.arrays["type"])
@@ -86,8 +87,9 @@ class Table:
         found = {}
         for index in np.flatnonzero(known.take(firsts, mode="clip") == hashes).tolist():
             stop = min(known.searchsorted(hashes[index], "right"), firsts[index] + _MAX_NAMESAKES)
-            numbers = self.arrays["by_hash"][firsts[index] : stop].tolist()
-            rows = [int(owner[n]) for n in numbers if self._spelling(n) == spellings[index]]
+            numbers = self.arrays["by_hash"][firsts[index] : stop]
+            pairs = zip(owner[numbers].tolist(), self._spellings(numbers), strict=True)
+            rows = [row for row, spelling in pairs if spelling == spellings[index]]
             if rows:
                 found[index] = [Match(self, row, spellings[index]) for row in rows]
         return found
@@ -99,7 +101,7 @@ class Table:
             return []
         choices = self._all_spellings
         if self._grams is not None:
-            choices = [self._spelling(number) for number in self._grams.shortlist(typed)]
+            choices = self._spellings(self._grams.shortlist(typed))
             if len(typed) <= 8:
                 edits = typos.one_edit_away(typed)
                 choices += [edits[index] for index in self.exact(edits, hash_all(edits))]
@@ -120,9 +122,10 @@ class Table:
         attributes = self.record(row)["attributes"] if fields else {}
         return [value for field in fields if isinstance(value := attributes.get(field), str)]
 
-    def _spelling(self, number: int) -> str:
-        start, end = self.arrays["spelling_starts"][number : number + 2].tolist()
-        return self.arrays["spellings"][start + 1 : end].tobytes().decode()
+    def _spellings(self, numbers: np.ndarray) -> list[str]:
+        starts, text = self.arrays["spelling_starts"], self.arrays["spellings"].data
+        bounds = zip(starts[numbers].tolist(), starts[numbers + 1].tolist(), strict=True)
+        return [str(text[start + 1 : end], "utf-8") for start, end in bounds]
 
 
 def hash_all(spellings: Sequence[str]) -> np.ndarray:
@@ -130,7 +133,7 @@ def hash_all(spellings: Sequence[str]) -> np.ndarray:
 
 
 def index_records(
-    records: Iterable[Record], origin: Path | str, closed: bool
+    records: Iterable[Record], origin: Path | str, source: Source
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The facts and arrays of a `Table`, in one pass that holds no record for long."""
     packed, spellings = bytearray(), bytearray()
@@ -172,10 +175,10 @@ def index_records(
     order = np.lexsort((-arrays["popularity"][arrays["owner"]], hashes))
     arrays |= {"by_hash": order.astype(np.int32), "hashes": np.asarray(hashes)[order]}
     facts = {
-        "types": list(type_numbers),
-        "sizes": np.bincount(arrays["type"]).tolist(),
+        "types": list(type_numbers) or [source.default_type],
+        "sizes": np.bincount(arrays["type"], minlength=1).tolist(),
         "longest": longest,
-        "closed": closed,
+        "closed": source.closed,
         "categories": [field for field, seen in values.items() if _is_category(seen)][:2],
     }
     return facts, arrays

@@ -70,17 +70,17 @@ class GramIndex:
         by_gram = by_name.tocsc()
         self._bounds, self._postings = by_gram.indptr, by_gram.indices
 
-    def shortlist(self, typed: str) -> list[int]:
+    def shortlist(self, typed: str) -> np.ndarray:
         """The names that share the most of the rarer grams of `typed`."""
         buckets = np.unique(_buckets(np.frombuffer(f"\n{typed}\n".encode(), dtype=np.uint8)))
         firsts, sizes = self._bounds[buckets], self._bounds[buckets + 1] - self._bounds[buckets]
         order = np.argsort(sizes)
         order = order[np.cumsum(sizes[order]) <= _POSTINGS_READ]
         if not sizes[order].any():
-            return []
+            return np.zeros(0, dtype=np.int32)
         postings = [self._postings[firsts[gram] : firsts[gram] + sizes[gram]] for gram in order]
         names, shared = np.unique(np.concatenate(postings), return_counts=True)
-        return names[np.argsort(-shared.astype(np.int16), kind="stable")[:_SHORTLIST]].tolist()
+        return names[np.argsort(-shared.astype(np.int16), kind="stable")[:_SHORTLIST]]
 
 
 def _buckets(text: np.ndarray) -> np.ndarray:

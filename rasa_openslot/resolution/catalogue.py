@@ -18,6 +18,7 @@ from rasa_openslot.resolution.streams import Key
 
 # A type that lists this share of an entity's training values is where that entity's values live.
 _SUPPLIES = 0.4
+_COMPLETE = 0.7
 _AUDITED_VALUES = 300
 
 
@@ -72,6 +73,7 @@ class Catalogue:
     ) -> None:
         self._tables = tables
         self._auditor = auditor
+        self.tables_for_typos = [table for table in tables if table.closed and table.is_small]
         self.longest = max((table.longest for table in tables), default=0)
         names = list(dict.fromkeys([*(key.name for key in keys), *spellings]))
         key_of: dict[str, str] = {}
@@ -103,7 +105,7 @@ class Catalogue:
             for name, share in shares.items()
             if name == key
             or (share >= _SUPPLIES and counts[name] > 1)
-            or relations.are_synonyms(name, key)
+            or ((key not in shares or share >= _SUPPLIES / 4) and relations.are_synonyms(name, key))
         }
 
     def completeness(self, key: str) -> float:
@@ -113,11 +115,14 @@ class Catalogue:
         """
         examples = len(self._auditor.sample.get(key, ()))
         estimates = [
-            kind.supplies[key] * (1 - kind.supplies[key] * examples / kind.size)
+            kind.supplies[key] * (1 - kind.supplies[key] * examples / max(kind.size, 1))
             for kind in self.kinds.values()
             if key in kind.supplies
         ]
         return max([0.0, *estimates])
+
+    def is_complete(self, key: str) -> bool:
+        return self.completeness(key) >= _COMPLETE
 
     def is_closed(self, key: str) -> bool:
         """Tells whether every value of `key` must be a record."""
@@ -131,7 +136,7 @@ class Catalogue:
     def exact(self, spellings: Sequence[str]) -> dict[int, list[Hit]]:
         """For the index of each spelling that is a name or an alias, its records."""
         hashes = hash_all(spellings)
-        found = defaultdict(list)
+        found: dict[int, list[Hit]] = defaultdict(list)
         for table in self._tables:
             for index, matches in table.exact(spellings, hashes).items():
                 found[index] += map(self._hit, matches)
@@ -146,9 +151,8 @@ class Catalogue:
 
     def misspelt(self, phrases: Sequence[Phrase]) -> dict[Phrase, list[Hit]]:
         """The phrases that nearly are a record of a small closed table, with as many words."""
-        tables = [table for table in self._tables if table.closed and table.is_small]
         found = defaultdict(list)
-        for table in tables:
+        for table in self.tables_for_typos:
             for phrase in phrases:
                 spaces = phrase.folded.count(" ")
                 for match in table.near(phrase.folded) if spaces < table.longest else ():

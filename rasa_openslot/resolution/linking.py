@@ -7,22 +7,23 @@ from typing import Any
 
 from rasa_openslot.knowledge import typos
 from rasa_openslot.knowledge.names import Phrase, fold
-from rasa_openslot.resolution.catalogue import Hit, is_for
-from rasa_openslot.resolution.message import Bot, Entity, Message, has_synonym, mark_as_changed
+from rasa_openslot.resolution.catalogue import Hit, Kind, is_for
+from rasa_openslot.resolution.message import Bot, Entity, Message, mark_as_changed
 from rasa_openslot.resolution.streams import Key
 
 MAX_CANDIDATES = 5
-# A record of another type is linked only if its key is at most this far behind the entity's own.
-_FOREIGN_MARGIN = 4.0
+# The evidence, in nats, that outweighs one reason to doubt a record of another type.
+_DOUBT = 4.0
 # What the extractor's full confidence adds to the log-odds of the name that it gave.
 _EXTRACTOR_WEIGHT = 3.0
 _CONFIRMED_LEAD = 0.3
+_AGREED = 0.7
 
 
 def link(message: Message, entity: Entity) -> Entity:
     """Returns `entity` with `keys`, and with any of `knowledge`, `candidates` and `unknown`."""
     phrase, name = message.phrase_of(entity), entity["entity"]
-    is_synonym = has_synonym(message.text, entity)
+    is_synonym = message.has_synonym(entity)
     typed = message.text[phrase.start : phrase.end]
     hits = []
     if is_synonym and isinstance(entity.get("value"), str):
@@ -94,28 +95,37 @@ def _fitting(message: Message, entity: Entity, hits: list[Hit]) -> list[Hit]:
         return supplied
     if not hits or name in message.catalogue.kinds or not isinstance(entity.get("value"), str):
         return []
-    logits, relations = message.logits(phrase), message.bot.relations
-    hits = [hit for hit in hits if not relations.exclude_each_other(name, hit.kind.key)]
-    kind = max((hit.kind for hit in hits), key=lambda kind: logits[kind.key], default=None)
-    if kind is None:
+    relations = message.bot.relations
+    kinds = [hit.kind for hit in hits if not relations.exclude_each_other(name, hit.kind.key)]
+    kind = max(kinds, key=lambda kind: message.logits(phrase)[kind.key], default=None)
+    if kind is None or not _is_no_coincidence(message, phrase, name, kind):
         return []
-    if not relations.includes(name, kind.key):
-        if message.is_prose(name) and logits[kind.key] < logits.get(name, 0.0):
-            return []
-        behind = min(logits.get(name, 0.0), _FOREIGN_MARGIN) - logits[kind.key]
-        behind += _FOREIGN_MARGIN * relations.are_worlds_apart(name, kind.key)
-        if message.evidence(phrase, kind.size) - behind < _FOREIGN_MARGIN:
-            return []
     return [hit for hit in hits if hit.kind is kind]
+
+
+def _is_no_coincidence(message: Message, phrase: Phrase, name: str, kind: Kind) -> bool:
+    """Tells whether an entity called `name` is the record of another type that it spells."""
+    bot, logits = message.bot, message.logits(phrase)
+    if bot.relations.includes(name, kind.key) or bot.relations.are_synonyms(name, kind.key):
+        return True
+    if message.is_prose(name) and logits[kind.key] < logits.get(name, 0.0):
+        return False
+    doubts = 3 if bot.relations.are_worlds_apart(name, kind.key) else 1
+    behind = min(logits.get(name, 0.0), _DOUBT) - logits[kind.key]
+    return bot.rarity(phrase.folded) - math.log(max(kind.size, 30)) - behind >= doubts * _DOUBT
 
 
 def _keys(message: Message, entity: Entity, record_key: str | None) -> list[dict[str, Any]]:
     """Eq. 5 and 6. The best key and the entity's own name are never pruned."""
     bot, name, phrase = message.bot, entity["entity"], message.phrase_of(entity)
+    confidence = float(entity.get("confidence_entity") or 1.0)
+    is_undisputed = all(hit.kind.key == name for hit in message.hits(phrase))
+    if name == record_key and is_undisputed and confidence >= _AGREED:
+        # No other key could pass the threshold, so the encoder is spared the message.
+        return [{"key": name, "score": round(confidence, 4)}]
     logits = dict(message.logits(phrase))
-    confidence = entity.get("confidence_entity") or 1.0
-    logits[name] = max(logits.get(name, 0.0), 0.0) + _EXTRACTOR_WEIGHT * float(confidence)
-    if "KeyResolver" in entity.get("processors", ()) or name == record_key:
+    logits[name] = max(logits.get(name, 0.0), 0.0) + _EXTRACTOR_WEIGHT * confidence
+    if name == record_key:
         logits[name] = max(logits.values()) + _CONFIRMED_LEAD
     # A key without examples gets no help from the adaptation, but it is the more exact one.
     confirmed = record_key or _key_from_wordnet(message, phrase, name, logits)
@@ -138,10 +148,11 @@ def _key_from_wordnet(
 ) -> str | None:
     """The likeliest key that WordNet files the value under, unless that is the entity's own."""
     is_a = message.bot.model.streams.is_a
-    if message.is_prose(name) or message.bot.relations.exclude_each_other(name, phrase.folded):
+    if message.is_prose(name):
         return None
     keys = [key for key in message.catalogue.keys if logits[key.name] > 0 and key.name != name]
     fitting = [key.name for key in keys if is_a(phrase.folded, key)]
+    fitting = [key for key in fitting if not message.bot.relations.are_worlds_apart(name, key)]
     if is_a(phrase.folded, Key(name)):
         fitting = [key for key in fitting if message.bot.relations.includes(name, key)]
     return max(fitting, key=logits.__getitem__, default=None)

@@ -8,7 +8,7 @@ from typing import Any
 from rasa_openslot.knowledge.names import Phrase, fold, phrases
 from rasa_openslot.resolution.adaptation import Adaptation
 from rasa_openslot.resolution.catalogue import Catalogue, Hit
-from rasa_openslot.resolution.model import KeyModel, Mention
+from rasa_openslot.resolution.model import Key, KeyModel, Mention
 from rasa_openslot.resolution.profile import Profile, Rarity
 from rasa_openslot.resolution.relations import Relations
 
@@ -43,7 +43,7 @@ class Bot:
     rarity: Rarity
     relations: Relations
     # Keys whose values WordNet can vouch for: declared ones, and those it explains in training.
-    common_nouns: Sequence[str]
+    common_nouns: Sequence[Key]
 
 
 class Message:
@@ -57,6 +57,8 @@ class Message:
         self.phrases = phrases(text[:SEARCHED_CHARACTERS], longest)
         found = catalogue.exact([phrase.folded for phrase in self.phrases])
         self.records = {self.phrases[index]: hits for index, hits in found.items()}
+        self._hits = {phrase.folded: self.records.get(phrase, []) for phrase in self.phrases}
+        self.misspelt: dict[Phrase, list[Hit]] = {}
         self._logits: dict[Phrase, dict[str, float]] = {}
 
     def phrase_of(self, entity: Entity) -> Phrase:
@@ -64,14 +66,14 @@ class Message:
         return Phrase(start, end, fold(self.text[start:end]))
 
     def hits(self, phrase: Phrase) -> list[Hit]:
-        if phrase in self.records:
-            return self.records[phrase]
-        return self.catalogue.exact([phrase.folded]).get(0, [])
+        if phrase.folded not in self._hits:
+            self._hits[phrase.folded] = self.catalogue.exact([phrase.folded]).get(0, [])
+        return self._hits[phrase.folded]
 
     def logits(self, phrase: Phrase) -> dict[str, float]:
         """For every key, the adapted model's log-odds that `phrase` is a value of it."""
         if phrase not in self._logits:
-            hits, model = self.hits(phrase), self.bot.model
+            hits, model = self.hits(phrase) or self.misspelt.get(phrase, []), self.bot.model
             kinds = {name: None for _, kind in hits for name in (kind.key, *kind.supplies)}
             categories = hits[0].match.table.categories(hits[0].match.row) if hits else []
             mention = Mention(
@@ -91,17 +93,21 @@ class Message:
         rarity = self.bot.rarity(phrase.folded) + _CAPITAL_LETTER * stands_out
         return rarity - math.log(max(records, _MIN_RECORDS))
 
+    def has_synonym(self, entity: Entity) -> bool:
+        """Tells whether the value is another component's word, or one that synonyms map to.
+
+        `EntitySynonymMapper` signs every value that it met in training, so its mark says nothing.
+        """
+        value, typed = entity.get("value"), self.text[entity["start"] : entity["end"]]
+        if not isinstance(value, str) or value.casefold() != typed.casefold():
+            return True
+        is_mapped = "EntitySynonymMapper" in entity.get("processors", ())
+        return is_mapped and value in self.bot.profile.synonym_values
+
     def is_prose(self, key: str) -> bool:
         """Long values are titles, not prose, where a knowledge base is for them."""
         kinds = self.catalogue.kinds.values()
         return key in self.bot.profile.free_text and not any(key in k.supplies for k in kinds)
-
-
-def has_synonym(text: str, entity: Entity) -> bool:
-    """Tells whether the value is another component's word, not the user's."""
-    return entity.get("value") != text[entity["start"] : entity["end"]] or (
-        "EntitySynonymMapper" in entity.get("processors", ())
-    )
 
 
 def mark_as_changed(entity: Entity, /, **changes: Any) -> Entity:

@@ -58,7 +58,7 @@ class KeyModel:
         self._encode_keys = lru_cache(maxsize=64)(self._stack_keys)
 
     @classmethod
-    def shipped(cls, encoder: FrozenEncoder, language: str = "en") -> "KeyModel":
+    def shipped(cls, encoder: FrozenEncoder, language: str | None = "en") -> "KeyModel":
         """The package's model. Call this at training time, and keep the result with `save`."""
         settings = read_json(SHIPPED / _SETTINGS)
         if not is_english(language):

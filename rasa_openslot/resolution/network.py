@@ -81,10 +81,11 @@ class ConvexPotential(nn.Module):
 
     def __init__(self, depth: int = 3, width: int = 24) -> None:
         super().__init__()
-        self.direct = nn.ModuleList(nn.Linear(POINT_WIDTH, width) for _ in range(depth))
+        layers = [nn.Linear(POINT_WIDTH, width) for _ in range(depth)]
+        self.direct = nn.ModuleList(layers)
         self.onward = nn.ParameterList(torch.rand(width, width) / width for _ in range(depth - 1))
         self.last = nn.Parameter(torch.full((width,), 4 / width))
-        for layer in self.direct:
+        for layer in layers:
             nn.init.orthogonal_(layer.weight)
 
     def forward(self, point: Tensor) -> Tensor:

@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Annotated:
         return [
             phrase
             for phrase in phrases(self.text, 3)
-            if all(end <= phrase.start or phrase.end <= start for start, end, _ in self.values)
+            if not any(phrase.overlap(start, end) for start, end, _ in self.values)
         ]
 
 
@@ -47,9 +47,10 @@ class Profile:
     ordinary: dict[str, int]  # phrases outside every value
     messages: int
     free_text: list[str]  # keys whose values are prose, such as a message's body
+    synonym_values: list[str] = field(default_factory=list)  # what synonyms map to, as written
 
     @classmethod
-    def of(cls, examples: Iterable[Annotated]) -> "Profile":
+    def of(cls, examples: Iterable[Annotated], synonyms: Mapping[str, str]) -> "Profile":
         values: dict[str, Counter[str]] = defaultdict(Counter)
         intents: dict[str, set[str]] = defaultdict(set)
         ordinary: Counter[str] = Counter()
@@ -66,6 +67,7 @@ class Profile:
             dict(ordinary.most_common(_MAX_ORDINARY)),
             messages,
             [key for key, seen in values.items() if _is_prose(seen)],
+            sorted({str(to) for said, to in synonyms.items() if said.lower() != str(to).lower()}),
         )
 
     def expected_keys(self, intent: str | None) -> set[str]:
@@ -93,14 +95,16 @@ def _is_prose(values: Counter[str]) -> bool:
 class Rarity:
     """How unlikely a phrase is as ordinary words, in nats: 2 for `the`, 10 for `tomorrow`.
 
-    `common_words` is a vocabulary by falling frequency. Without one, longer words count as rarer.
+    `common_words` is a vocabulary by falling frequency. If it `is_complete` for the bot's language,
+    any other word is rare; if not, longer words count as rarer.
     """
 
     UNKNOWN_WORD = 14.0
     # Words that stand together predict each other, so all but the rarest count for less.
     _LATER_WORDS = 0.6
 
-    def __init__(self, profile: Profile, common_words: Sequence[str]) -> None:
+    def __init__(self, profile: Profile, common_words: Sequence[str], is_complete: bool) -> None:
+        self._is_complete = is_complete
         self._ordinary = profile.ordinary
         self._log_words = math.log(10 * max(profile.messages, 100))
         self._ranks = {word: rank for rank, word in enumerate(common_words, 1)}
@@ -119,7 +123,7 @@ class Rarity:
             general = 3.0 + 1.5 * len(word)
         elif word in self._ranks:
             general = math.log(10 * self._ranks[word])  # Zipf's law
-        elif self._ranks and word.isascii() and len(word) > 3:
+        elif self._is_complete and word.isascii() and len(word) > 3:
             general = self.UNKNOWN_WORD
         else:
             general = 3.0 + len(word.encode())

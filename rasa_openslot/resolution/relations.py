@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from rasa_openslot.resolution.streams import Key, Streams
+from rasa_openslot.resolution.streams import Key, Streams, plain_name
 
 # No value belongs below two of these. A role or a vague name, such as `destination`, `payee` or
 # `item`, is below none, and so nothing contradicts it.
@@ -25,7 +25,9 @@ _REALMS = {
     "a work": ["music", "social event", "publication"],
     "a time": ["time unit", "time period"],
 }
-_SYNONYM_SIMILARITY = 0.7
+# Names this alike are synonyms. Below the second figure, their values can be told apart: WordNet
+# calls a pizzeria a shop, but the encoder knows that it is close to a restaurant.
+_SYNONYM_SIMILARITY, _DISTINCT_SIMILARITY = 0.73, 0.52
 
 
 class Relations:
@@ -33,15 +35,18 @@ class Relations:
         self._streams = streams
         self._family_of = self._by_sense(_FAMILIES)
         self._realm_of = self._by_sense(_REALMS)
-        self.are_synonyms = lru_cache(maxsize=4096)(self._are_synonyms)
+        self.are_synonyms = lru_cache(maxsize=50_000)(self._are_synonyms)
 
     def _are_synonyms(self, first: str, second: str) -> bool:
         """`film` and `movie_name` are, and so are `city` and `hotel_city`."""
         one, other = self._streams.meaning(Key(first)), self._streams.meaning(Key(second))
         if one.names & other.names or one.senses & other.senses:
             return True
-        vectors = [self._streams.term(min(key.names, key=_by_length)) for key in (one, other)]
-        return bool(vectors[0] @ vectors[1] > _SYNONYM_SIMILARITY)
+        return self._similarity(first, second) > _SYNONYM_SIMILARITY
+
+    def _similarity(self, first: str, second: str) -> float:
+        one, other = (self._streams.term(plain_name(key)) for key in (first, second))
+        return float(one @ other)
 
     def includes(self, general: str, special: str) -> bool:
         """Tells whether every `special` is a `general`, as every pharmacy is a shop."""
@@ -50,7 +55,9 @@ class Relations:
 
     def exclude_each_other(self, first: str, second: str) -> bool:
         one, other = self._families(first), self._families(second)
-        return bool(one and other) and one.isdisjoint(other) and not self.includes(first, second)
+        if not one or not other or one & other or self.includes(first, second):
+            return False
+        return self._similarity(first, second) < _DISTINCT_SIMILARITY
 
     def are_worlds_apart(self, first: str, second: str) -> bool:
         """A `recipient` and a `song` are, so a name that is both is likely a coincidence."""
@@ -74,7 +81,3 @@ class Relations:
         senses = self._streams.meaning(Key(key)).senses
         above = self._streams.lineages(senses) - senses
         return {self._family_of[sense] for sense in above if sense in self._family_of}
-
-
-def _by_length(name: str) -> tuple[int, str]:
-    return len(name), name

@@ -37,19 +37,18 @@ class Resolver:
     ) -> None:
         self._declared = dict(declared)
         self._keys = _keys_of(profile, declared)
-        vocabulary = model.streams.encoder.common_words(_VOCABULARY) if model.wordnet else []
+        vocabulary = model.streams.encoder.common_words(_VOCABULARY)
         self.bot = Bot(
             model,
             adaptation,
             profile,
-            Rarity(profile, vocabulary),
+            Rarity(profile, vocabulary, is_complete=model.has_network),
             Relations(model.streams),
-            [key.name for key in self._keys if _is_common_noun(model, profile, key)],
+            [key for key in self._keys if _is_common_noun(model, profile, key)],
         )
         self.library = library
-        # Not a bound method: a cycle would keep the library, and its watcher, alive.
-        self._catalogue = _catalogues(self.bot, self._keys)
-        library.before_change = self._catalogue
+        self._catalogues = _Catalogues(self.bot, self._keys)
+        library.before_change = self._catalogues.renew
 
     @classmethod
     def train(
@@ -58,9 +57,10 @@ class Resolver:
         examples: Sequence[Annotated],
         declared: Mapping[str, str],
         library: Library,
+        synonyms: Mapping[str, str] | None = None,
     ) -> "Resolver":
         """`declared` gives keys their descriptions, and may name keys that have no example."""
-        profile = Profile.of(examples)
+        profile = Profile.of(examples, synonyms or {})
         trained = _keys_of(profile, declared)[: len(profile.values)]
         return cls(model, Adaptation.fit(model, trained, examples), profile, declared, library)
 
@@ -82,7 +82,7 @@ class Resolver:
         model = KeyModel.load(folder, FrozenEncoder.load(folder))
         library = Library.load(folder)
         resolver = cls(model, Adaptation.load(folder), Profile.load(folder), declared, library)
-        resolver._catalogue(library.tables)
+        resolver._catalogues.renew(library.tables)
         return resolver
 
     def resolve(
@@ -92,7 +92,7 @@ class Resolver:
         tables = self.library.tables + self.library.tables_of_slots(turn.slots)
         names = {key.name for key in self._keys}
         spellings = tuple(name for name in turn.mapped_entities if name not in names)
-        catalogue = self._catalogue(tables, spellings) if spellings else self._catalogue(tables)
+        catalogue = self._catalogues.of(tables, spellings)
         if not catalogue.keys:
             return [_with_own_key(entity) for entity in entities]
         message = Message(text, intent, turn, self.bot, catalogue)
@@ -104,7 +104,7 @@ class Resolver:
 
     def knowledge_of(self, value: str, entity: str | None = None) -> dict[str, Any] | None:
         """The one record in the files that has `value` as its name or alias, if there is one."""
-        catalogue = self._catalogue(self.library.tables)
+        catalogue = self._catalogues.of(self.library.tables, ())
         hits = catalogue.exact([fold(value)]).get(0, [])
         if entity and any(is_for(kind, entity) for kind in catalogue.kinds.values()):
             hits = [hit for hit in hits if is_for(hit.kind, entity)]
@@ -112,17 +112,22 @@ class Resolver:
         return records[0] if len(records) == 1 else None
 
 
-def _catalogues(bot: Bot, keys: Sequence[Key]) -> Any:
-    """Returns a function from tables to their catalogue, with its keys encoded."""
-    auditor = Auditor(bot.profile)
+class _Catalogues:
+    """The catalogues of recent sets of tables, with their keys encoded."""
 
-    @lru_cache(maxsize=32)
-    def catalogue_of(tables: tuple[Table, ...], spellings: tuple[str, ...] = ()) -> Catalogue:
-        catalogue = Catalogue(tables, keys, spellings, auditor, bot.relations)
-        bot.model.prepare(catalogue.keys)
+    def __init__(self, bot: Bot, keys: Sequence[Key]) -> None:
+        self._bot, self._keys, self._auditor = bot, keys, Auditor(bot.profile)
+        self.of = lru_cache(maxsize=64)(self._build)
+
+    def renew(self, tables: tuple[Table, ...]) -> None:
+        """Lets go of replaced tables, which may be large."""
+        self.of.cache_clear()
+        self.of(tables, ())
+
+    def _build(self, tables: tuple[Table, ...], spellings: tuple[str, ...]) -> Catalogue:
+        catalogue = Catalogue(tables, self._keys, spellings, self._auditor, self._bot.relations)
+        self._bot.model.prepare(catalogue.keys)
         return catalogue
-
-    return catalogue_of
 
 
 def _keys_of(profile: Profile, declared: Mapping[str, str]) -> list[Key]:

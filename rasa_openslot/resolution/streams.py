@@ -181,7 +181,7 @@ class Streams:
 
     def _meaning(self, key: Key) -> KeyMeaning:
         name = spell_out(key.name)
-        names = frozenset([*singular_forms(name), *singular_forms(_without_label(name))])
+        names = frozenset([*singular_forms(name), *singular_forms(plain_name(name))])
         if self.wordnet is None:
             return KeyMeaning(names, frozenset(), frozenset())
         words = [word for word in fold(key.description).split() if word not in _LABEL_WORDS]
@@ -213,13 +213,13 @@ def _question(prompt: str) -> str:
     return " ".join(asked)[-_MAX_PROMPT_CHARACTERS:]
 
 
-def _without_label(name: str) -> str:
-    """`movie name` and `name of movie` are `movie`."""
-    words = [word for word in name.split() if word not in _LABEL_WORDS]
+def plain_name(name: str) -> str:
+    """`movie_name` and `name of movie` are `movie`."""
+    words = [word for word in spell_out(name).split() if word not in _LABEL_WORDS]
     return " ".join(words).removeprefix("of ") or name
 
 
 def _head(name: str) -> str:
     """The noun that says what a key's values are: `city` in `hotel city` and `city of event`."""
-    words = _without_label(name).partition(" of ")[0].split()
+    words = plain_name(name).partition(" of ")[0].split()
     return next((word for word in reversed(words) if word.isalpha()), name)

@@ -52,6 +52,19 @@ def test_a_broken_file_leaves_the_last_good_data(library, tmp_path, caplog, cont
     assert names(library) == ["Eve"]
 
 
+def test_a_header_alone_empties_a_list_only_if_no_rows_follow(library, tmp_path, monkeypatch):
+    monkeypatch.setattr("rasa_openslot.knowledge.library.EMPTIED_SECONDS", 600)
+    (tmp_path / "kb/people.csv").write_text("name\n")
+    [waiting] = library.poll() + library.poll()
+    waiting.join(0.3)
+    (tmp_path / "kb/people.csv").write_text("name,city\n")
+    waiting.join()
+    assert names(library) == ["Ada", "Bo", "Cy"]
+    monkeypatch.setattr("rasa_openslot.knowledge.library.EMPTIED_SECONDS", 0)
+    catch_up(library)
+    assert names(library) == []
+
+
 def test_a_large_file_is_indexed_by_another_process(library, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr("rasa_openslot.knowledge.indexer.index_records", None)
     monkeypatch.setattr("rasa_openslot.knowledge.table.index_records", None)

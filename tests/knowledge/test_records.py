@@ -39,14 +39,16 @@ def read(folder, name, content, **options):
         ),
         (
             "tsv",
-            "id\tNAME\talias\tpopularity\tcity\n007\tZoë Bond\tZo|the spy\t1,200\tLeeds, UK\n008\tNo\n",
+            "id\tNAME\talias\tpopularity\tcity\n"
+            "007\tZoë Bond\tZo|the spy\t1,200\tLeeds, UK\n008\tNo\n",
         ),
         ("json", json.dumps(ROWS)),
         ("json", json.dumps({"agents": ROWS})),
         ("jsonl", "\n\n".join(map(json.dumps, ROWS))),
         (
             "yml",
-            "- {id: 007, name: Zoë Bond, aliases: [Zo, the spy], popularity: 1200, city: 'Leeds, UK'}\n"
+            "- {id: 007, name: Zoë Bond, aliases: [Zo, the spy],\n"
+            "   popularity: 1200, city: 'Leeds, UK'}\n"
             "- id: 008\n  name: No\n",
         ),
     ],

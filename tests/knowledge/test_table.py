@@ -11,7 +11,8 @@ from rasa_openslot.knowledge.table import SMALL, Table, hash_all
 
 
 def table_of(items):
-    return Table.of(read_list(items, Source(slot="things")), "things", closed=False)
+    source = Source(slot="things")
+    return Table.of(read_list(items, source), "things", source)
 
 
 def names_of(matches):

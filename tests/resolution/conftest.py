@@ -18,4 +18,4 @@ def model():
 def resolver(model, tmp_path_factory):
     with inside(write_files(tmp_path_factory.mktemp("knowledge"), bot.FILES)):
         library = Library.read(parse_sources(bot.SOURCES))
-    return Resolver.train(model, bot.examples(), bot.KEYS, library)
+    return Resolver.train(model, bot.examples(), bot.KEYS, library, {"the big city": "sampa"})

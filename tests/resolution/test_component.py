@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from rasa.shared.core.events import SlotSet
+from rasa.shared.core.events import SlotSet, UserUttered
 from rasa.shared.exceptions import InvalidConfigException
 
 from rasa_openslot import KeyResolver
@@ -108,7 +108,8 @@ def test_a_list_slot_is_knowledge_for_its_conversation_alone(agent):
     known = {}
     for sender in ("owner", "stranger"):
         say(agent, "open walrus", sender)
-        entities = run(agent.tracker_store.retrieve(sender)).latest_message.entities
+        events = run(agent.tracker_store.retrieve(sender)).events
+        [entities] = [event.entities for event in events if isinstance(event, UserUttered)]
         known[sender] = [
             entity["knowledge"]["name"] for entity in entities if "knowledge" in entity
         ]

@@ -55,6 +55,7 @@ def with_files(resolver, folder, files, sources="kb"):
         ("directions", "directions to lindqvist apotek", [("pharmacy", "Lindqvist Apotek")]),
         ("play", "put on bohemian rhapsody", [("song", "Bohemian Rhapsody")]),
         ("play", "put on [bohemian](song) rhapsody", [("song", "Bohemian Rhapsody")]),
+        ("play", "play [tomorrow](date)", [("song", "Tomorrow")]),
         ("top_up", "add kohlrabi", [("vegetable", "kohlrabi")]),
         ("balance", "my savngs acount", [("account", "savings account")]),
         ("balance", "my [savngs](account) acount", [("account", "savings account")]),
@@ -76,6 +77,7 @@ def test_strong_evidence_corrects_the_extractor(resolver, intent, line, expected
         ("message", "tell [Mia](recipient) I adore Bohemian Rhapsody"),
         ("message", "tell [jolene](recipient) [we are on our way](body)"),
         ("weather", "weather in [nokia](city)"),
+        ("play", "play [Halo](song) [tomorrow](date)"),
         ("play", "play [Tomorrow Never Knows](song)"),
     ],
 )
@@ -130,17 +132,50 @@ def test_a_value_outside_a_closed_type_is_unknown_and_stays_whole(resolver):
     assert entity["value"] == "moon cheese" and entity["unknown"] is True
 
 
+def test_an_empty_closed_list_knows_nothing(resolver, tmp_path):
+    sources = [{"slot": "mine", "type": "payee", "closed": True}]
+    resolver = with_files(resolver, tmp_path, {}, sources)
+    for mine, is_unknown in [([], True), (["Ida Roe"], False), (None, False)]:
+        [entity] = resolve(resolver, "pay [Ida Roe](payee)", "pay", Turn(slots={"mine": mine}))
+        assert entity.get("unknown", False) is is_unknown
+
+
+def test_a_bot_without_entities_trains_and_loads(model, tmp_path):
+    files = {"kb/pharmacy.csv": bot.FILES["kb/pharmacies.csv"], "kb/later.csv": "name\n"}
+    resolver = Resolver.train(model, [bot.annotated("hello", "greet")], {}, Library([], {}))
+    assert resolve(resolver, "hello", "greet") == []
+    with_files(resolver, tmp_path, files).save(tmp_path)
+    found = resolve(Resolver.load(tmp_path), "where is lindqvist apotek", "greet")
+    assert pairs(found) == [("pharmacy", "Lindqvist Apotek")]
+
+
 def test_a_synonyms_value_stands(resolver):
     mapped = {"value": "sao paulo", "processors": ["EntitySynonymMapper"]}
     [entity] = resolve(resolver, "weather in [Paris](city)", "weather", **mapped)
     assert (entity["value"], entity["knowledge"]["id"]) == ("sao paulo", "008")
 
 
-@pytest.mark.parametrize("file", ["eateries", "places", "menu", "pizzerias"])
+@pytest.mark.parametrize(("typed", "value"), [("sao paulo", "São Paulo"), ("sampa", "sampa")])
+def test_the_mappers_mark_alone_is_no_synonym_but_a_synonyms_target_is(resolver, typed, value):
+    line = f"weather in [{typed}](city)"
+    assert (
+        resolve(resolver, line, "weather", processors=["EntitySynonymMapper"])[0]["value"] == value
+    )
+
+
+@pytest.mark.parametrize("file", ["eateries", "places", "venues", "pizzerias"])
 def test_a_type_that_does_not_contradict_the_name_only_lends_its_record(resolver, tmp_path, file):
     resolver = with_files(resolver, tmp_path, {f"kb/{file}.csv": "name\nTrattoria Zanetti\n"})
     [entity] = resolve(resolver, "directions to [Trattoria Zanetti](restaurant)", "directions")
     assert (entity["entity"], entity["knowledge"]["type"]) == ("restaurant", file)
+
+
+@pytest.mark.parametrize("name", ["Zuri", "Sam", "Tom"])
+def test_a_role_gets_the_record_of_a_type_with_another_name(resolver, tmp_path, name):
+    resolver = with_files(resolver, tmp_path, {"kb/contacts.csv": f"name,phone\n{name},555\n"})
+    line = f"tell [{name.lower()}](recipient) [we are on our way](body)"
+    entity = resolve(resolver, line, "message")[0]
+    assert (entity["entity"], entity["knowledge"]["attributes"]) == ("recipient", {"phone": "555"})
 
 
 def test_a_type_that_lists_an_entitys_examples_supplies_that_entity(resolver, tmp_path):
@@ -192,7 +227,8 @@ def test_a_saved_resolver_answers_alike(resolver, tmp_path):
     assert resolve(Resolver.load(tmp_path), line, "play") == resolve(resolver, line, "play")
 
 
-WORDS = "play pay in my Clint Eastwood Jo Berg savngs acount tomorrow kohlrabi 周三 👍 , 's".split()
+SENTENCE = "play pay in my Clint Eastwood Jo Berg savngs acount tomorrow kohlrabi 周三 👍 , 's"
+WORDS = SENTENCE.split()
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
