@@ -1,0 +1,1 @@
+"""The demo bot, through Rasa's own commands."""

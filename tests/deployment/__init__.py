@@ -1,0 +1,1 @@
+"""Installing, serving and scaling out."""

@@ -1,0 +1,1 @@
+from tests.demo.project import demo  # noqa: F401

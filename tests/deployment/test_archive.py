@@ -1,0 +1,87 @@
+"""What an archive holds, and what happens when it or its training is cut short."""
+
+import json
+import signal
+from pathlib import Path
+
+import pytest
+from rasa.exceptions import ModelNotFound
+from rasa.shared.exceptions import RasaException
+
+from rasa_openslot.storage import FORMAT_VERSION
+from tests.demo.processes import PATIENCE, RASA, service
+from tests.deployment.archives import pack, unpack
+from tests.deployment.small_bot import assert_all_components_work
+from tests.support import load_agent, say
+
+COMPONENTS = ["OpenSlotExtractor", "KeyResolver", "CarryoverPolicy"]
+FORMAT_1 = Path(__file__).with_name("format_1.tar.gz")
+
+
+def files_of(component, folder):
+    (resource,) = (folder / "components").glob(f"*{component}*")
+    return [path for path in resource.rglob("*") if path.is_file()]
+
+
+def assert_refused(folder, message):
+    with pytest.raises(RasaException, match=message):
+        load_agent(pack(folder, folder.with_suffix(".tar.gz")))
+
+
+def test_an_archive_of_format_1_still_serves():
+    agent = load_agent(FORMAT_1)
+    assert_all_components_work(lambda text: say(agent, text))
+
+
+def test_the_components_store_only_versioned_json_and_safetensors(demo, tmp_path):
+    unpack(demo.archive, tmp_path)
+    files = [path for component in COMPONENTS for path in files_of(component, tmp_path)]
+    assert {path.suffix for path in files} == {".json", ".gz", ".safetensors", ".LICENSE"}
+    assert all(path.name.endswith(".json.gz") for path in files if path.suffix == ".gz")
+    for path in files:
+        if path.suffix == ".json":
+            assert json.loads(path.read_bytes())["format_version"] == FORMAT_VERSION, path
+
+
+@pytest.mark.parametrize("component", COMPONENTS)
+def test_a_newer_format_is_refused(component, tmp_path):
+    folder = unpack(FORMAT_1, tmp_path / "model")
+    for path in files_of(component, folder):
+        if path.suffix == ".json":
+            content = json.loads(path.read_bytes()) | {"format_version": FORMAT_VERSION + 1}
+            path.write_text(json.dumps(content))
+
+    assert_refused(folder, "Upgrade rasa_openslot")
+
+
+@pytest.mark.parametrize("component", COMPONENTS)
+def test_weights_that_are_cut_short_are_refused(component, tmp_path):
+    folder = unpack(FORMAT_1, tmp_path / "model")
+    for path in files_of(component, folder):
+        if path.suffix == ".safetensors":
+            path.write_bytes(path.read_bytes()[:-10])
+
+    assert_refused(folder, "is missing or damaged")
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 0.99])
+def test_a_truncated_archive_is_refused(share, tmp_path):
+    content = FORMAT_1.read_bytes()
+    archive = tmp_path / "model.tar.gz"
+    archive.write_bytes(content[: int(share * len(content))])
+
+    with pytest.raises((EOFError, ModelNotFound), match=r"file ended before|can not be loaded"):
+        load_agent(archive)
+
+
+def test_an_interrupted_training_leaves_the_earlier_model_usable(demo, tmp_path):
+    folder = demo.copy(tmp_path / "bot")
+    with (folder / "data" / "nlu.yml").open("a") as examples:
+        examples.write("      - make that [Tuesday](date)\n")
+
+    with service(folder, *RASA, "train", "--fixed-model-name", "demo") as training:
+        training.wait_until(lambda: "train component 'OpenSlotExtractor'" in training.output())
+        training.process.send_signal(signal.SIGTERM)
+        assert training.process.wait(PATIENCE) != 0
+
+    assert "Lucca" in say(load_agent(folder / "models"), "how's the weather in Lucca?")[0]
