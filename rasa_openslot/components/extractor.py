@@ -4,7 +4,7 @@ import logging
 import warnings
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 from rasa.engine.graph import ExecutionContext, GraphComponent
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
@@ -13,7 +13,7 @@ from rasa.engine.storage.storage import ModelStorage
 from rasa.nlu.classifiers.classifier import IntentClassifier
 from rasa.nlu.classifiers.diet_classifier import DIETClassifier
 from rasa.nlu.extractors.extractor import EntityExtractorMixin
-from rasa.nlu.tokenizers.tokenizer import Tokenizer
+from rasa.nlu.tokenizers.tokenizer import Token
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
@@ -28,6 +28,7 @@ from rasa_openslot.tagging.answers import interpret
 from rasa_openslot.tagging.options import ExtractorOptions
 from rasa_openslot.tagging.tagger import Tagger
 from rasa_openslot.text.checkpoint import Checkpoint, default_encoder
+from rasa_openslot.text.words import split_words
 
 logger = logging.getLogger(__name__)
 
@@ -68,20 +69,14 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
         return asdict(ExtractorOptions())
 
     @classmethod
-    def required_components(cls) -> list[type]:
-        """A tokenizer, without which `rasa test nlu` scores every entity as wrong."""
-        return [Tokenizer]
-
-    @classmethod
-    def fingerprint_addon(cls, config: dict[str, Any]) -> Optional[dict[str, Any]]:
+    def fingerprint_addon(cls, config: dict[str, Any]) -> dict[str, Any] | None:
         """What the trained model depends on, besides its options and its data."""
         with user_errors():
             encoder = _encoder_name(_parse(config))
-            in_folder = encoder and Path(encoder).expanduser().is_dir()
-            return {
-                "source": source_fingerprint("tagging", "components/extraction"),
-                "encoder": Checkpoint.find(encoder).fingerprint() if in_folder else encoder,
-            }
+            if encoder and Path(encoder).expanduser().is_dir():
+                encoder = Checkpoint.find(encoder).fingerprint()
+        source = source_fingerprint("tagging", "components/extraction")
+        return {"source": source, "encoder": encoder}
 
     @classmethod
     def create(
@@ -131,7 +126,7 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
         return self._resource
 
     def process(
-        self, messages: list[Message], tracker: Optional[DialogueStateTracker] = None
+        self, messages: list[Message], tracker: DialogueStateTracker | None = None
     ) -> list[Message]:
         """Add the intent, its ranking and the entities to each message."""
         if self._tagger:
@@ -143,6 +138,9 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
         self, message: Message, tagger: Tagger, tracker: DialogueStateTracker | None
     ) -> None:
         options, text = self._options, message.get("text") or ""
+        if message.get("text_tokens") is None:
+            # With no tokenizer in the pipeline, `rasa test nlu` would score every entity as wrong.
+            message.set("text_tokens", [Token(*word) for word in split_words(text)])
         question = forms.open_question(tracker)
         upstream = inputs.upstream_features(message, options.featurizers)
         reading = tagger.read(text, question.kinds, upstream, options.split_entities_by_comma)

@@ -32,7 +32,6 @@ def export_graph(
             output_names=list(outputs),
             dynamic_axes={name: list(axes) for name, axes in dynamic.items()},
             opset_version=17,
-            custom_opsets={"com.microsoft": 1},
             do_constant_folding=False,
             keep_initializers_as_inputs=True,
             dynamo=False,

@@ -9,6 +9,7 @@ from rasa_openslot.tagging.schema import Schema
 from rasa_openslot.tagging.tagger import Reading
 
 OUT_OF_SCOPE_WITHOUT_VALUES = 0.7
+SURELY_AN_ANSWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def _as_asked(text: str, reading: Reading, asked: Sequence[Kind]) -> list[Value]
         for kind in asked:
             if (value.start, value.end) == whole and kind.entity == value.kind.entity:
                 return [replace(value, kind=kind)]
-    if bare and not reading.values and reading.bare_answer > 0.5:
+    if bare and not reading.values and reading.bare_answer > SURELY_AN_ANSWER:
         return [Value(*whole, asked[0], reading.bare_answer)]
     return reading.values
 

@@ -4,16 +4,26 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from typing import NamedTuple
 
 from rasa_openslot.tagging.examples import Example, Span
 from rasa_openslot.tagging.labels import Kind
 from rasa_openslot.tagging.values import EntityProfile
+from rasa_openslot.text.words import split_words
 
 SWAP = 0.3  # a value becomes another of its entity
+ROLE_SWAP = 0.7
 LISTED = 0.25  # ... or one from its lookup table or synonyms
-INVENT = 0.15  # ... or, scaled by the entity's novelty, gets words that it never had
+INVENT = 0.2  # ... or, scaled by the entity's novelty, gets words that it never had
+LENGTHEN = 0.3  # a one-word name takes the last word of another, if that has several
+COMPOUND = 0.25  # an invented value gains a word, perhaps after a hyphen or an apostrophe
 EXTEND = 0.04  # a value is followed by a comma and another
+BACKGROUND = 0.45  # an out-of-scope message is a sentence on some other subject
+FRAMED = 0.7  # an out-of-scope message keeps the grammar of a real one
+FUNCTION_WORDS = 120
+MISTYPE = 0.1  # a word outside the values gets a typing slip
 LOWER = 0.3
+CAPITALISE = 0.12
 PUNCTUATE = 0.1
 ASK_ANSWERED = 0.15  # a form asked for one of the message's values
 ASK_IGNORED = 0.15  # a form asked for something else
@@ -36,6 +46,14 @@ class Lesson:
     origin: int | None = None
 
 
+class Language(NamedTuple):
+    """Material from beyond the bot's examples. Only the alphabet exists without an encoder."""
+
+    alphabet: str
+    vocabulary: Sequence[str]  # most frequent first
+    unrelated_sentences: Sequence[str]
+
+
 class Augmenter:
     """Teaches the network to trust context over memory, to follow a form, and to doubt."""
 
@@ -44,17 +62,18 @@ class Augmenter:
         examples: Sequence[Example],
         profiles: Mapping[str, EntityProfile],
         kinds: Sequence[Kind],
-        vocabulary: Sequence[str],
-        alphabet: str,
+        language: Language,
         rng: random.Random,
     ) -> None:
         self._examples, self._profiles, self._kinds, self._rng = examples, profiles, kinds, rng
-        self._vocabulary = vocabulary
+        alphabet, self._vocabulary, self._unrelated = language
+        self._function_words = {*self._vocabulary[:FUNCTION_WORDS], *"aiy"}
+        self._with_roles = {kind.entity for kind in kinds if kind.role or kind.group}
         self._letters = [char for char in alphabet if char.isalpha()] or list(alphabet)
         self._open_words = [
             word
             for profile in profiles.values()
-            if profile.novelty > 0.3
+            if profile.open
             for value in profile.distinct
             for word in value.split()
             if word.isalpha()
@@ -64,26 +83,37 @@ class Augmenter:
         """The example `index`, perhaps with other values, in lower case or inside a form."""
         original, chance = self._examples[index], self._rng.random
         example = self._with_other_values(original)
+        if chance() < MISTYPE * (1 if example.spans else 2):
+            example = self._mistyped(example)
         origin = index if example.text == original.text else None
         text = example.text
         if chance() < LOWER and len(text.lower()) == len(text):
             text = text.lower()
+        if chance() < CAPITALISE and len(text[0].upper()) == 1:
+            text = text[0].upper() + text[1:]
         if chance() < PUNCTUATE and text[-1].isalnum():
             text += self._rng.choice(".?!")
         return Lesson(replace(example, text=text), self._question(example), origin=origin)
 
     def bare_answer(self) -> Lesson:
-        """A value on its own, as a form receives it."""
+        """A value on its own, as a form receives it. Now and then it answers another question."""
         kind = self._rng.choice(self._kinds)
         profile = self._profiles[kind.entity]
-        value = self._other_value(self._rng.choice(profile.distinct), profile, boldness=3)
+        value, asked = self._rng.choice(profile.distinct), self._rng.choice(self._kinds)
+        if asked.entity == kind.entity or self._rng.random() > 2 * ASK_IGNORED:
+            value, asked = self._other_value(value, profile, boldness=3), kind
         value = value.lower() if self._rng.random() < LOWER else value
-        return Lesson(Example(value, None, (Span(0, len(value), *kind),)), kind, Purpose.ANSWER)
+        return Lesson(Example(value, None, (Span(0, len(value), *kind),)), asked, Purpose.ANSWER)
 
     def out_of_scope(self) -> Lesson:
-        """Random letters, or random words at roughly their natural frequencies."""
+        """An unrelated sentence, an example with its meaning replaced, random words or letters."""
         rng = self._rng
-        if self._vocabulary and rng.random() < 0.75:
+        chance = rng.random() if self._vocabulary else 1
+        if chance < BACKGROUND and self._unrelated:
+            words = rng.choice(self._unrelated).split()
+        elif chance < FRAMED and (framed := self._reworded(rng.choice(self._examples))):
+            words = framed
+        elif chance < 0.85:
             count = len(self._vocabulary)
             ranks = [count ** rng.random() for _ in range(rng.randint(2, 5))]
             words = [self._vocabulary[int(rank) - 1] for rank in ranks]
@@ -92,7 +122,21 @@ class Augmenter:
         else:
             lengths = [rng.randint(3, 8) for _ in range(rng.randint(1, 3))]
             words = ["".join(rng.choices(self._letters, k=length)) for length in lengths]
-        return Lesson(Example(" ".join(words), None), purpose=Purpose.OUT_OF_SCOPE)
+        asked = rng.choice(self._kinds) if self._kinds and rng.random() < 0.5 else None
+        if asked and self._profiles[asked.entity].could_be(len(words)):
+            asked = None
+        return Lesson(Example(" ".join(words), None), asked, Purpose.OUT_OF_SCOPE)
+
+    def _reworded(self, example: Example) -> list[str]:
+        """The example's function words around random others, if more than its values changed."""
+        words, changed = [], 0
+        for word in split_words(example.text):
+            if word.text.lower() in self._function_words or not word.text.isalpha():
+                words.append(word.text)
+            else:
+                words.append(self._vocabulary[int(len(self._vocabulary) * self._rng.random() ** 2)])
+                changed += not any(span.start <= word.start < span.end for span in example.spans)
+        return words if changed and len(words) > 2 else []
 
     def _question(self, example: Example) -> Kind | None:
         """What a form may have asked. The more of a message a value is, the likelier."""
@@ -121,12 +165,41 @@ class Augmenter:
             # A value inside a word, as in 500mg, would merge with its neighbour if it changed.
             around = example.text[span.start - 1 : span.start] + example.text[done : done + 1]
             if not any(char.isascii() and char.isalnum() for char in around):
-                values = self._extended(self._other_value(values[0], profile), profile)
+                # A role or a group depends on the context alone, so any value may have it.
+                if span.entity in self._with_roles and self._rng.random() < ROLE_SWAP:
+                    values = [self._rng.choice(profile.distinct)]
+                # Outside a form, a lone unknown word is no more a name than it is a greeting.
+                boldness = int(span.end - span.start < len(example.text))
+                values = self._extended(self._other_value(values[0], profile, boldness), profile)
             for index, value in enumerate(values):
                 text += self._rng.choice((", ", ",")) if index else ""
                 spans.append(replace(span, start=len(text), end=len(text) + len(value)))
                 text += value
         return replace(example, text=text + example.text[done:], spans=tuple(spans))
+
+    def _mistyped(self, example: Example) -> Example:
+        rng, text = self._rng, example.text
+        outside = [
+            word
+            for word in split_words(text)
+            if len(word.text) > 1 and word.text.isalpha()
+            if not any(span.start <= word.start < span.end for span in example.spans)
+        ]
+        if not outside:
+            return example
+        word = rng.choice(outside)
+        at = rng.randrange(word.start, word.end - 1)
+        one, other = text[at], text[at + 1]
+        slips = [one + other * 2, one + other + rng.choice(self._letters)]
+        slip = rng.choice(slips + ([one, other + one] if len(word.text) > 3 else []))
+        shift = len(slip) - 2
+        spans = tuple(
+            replace(span, start=span.start + shift, end=span.end + shift)
+            if span.start > at
+            else span
+            for span in example.spans
+        )
+        return replace(example, text=text[:at] + slip + text[at + 2 :], spans=spans)
 
     def _extended(self, value: str, profile: EntityProfile) -> list[str]:
         """Perhaps a longer free text with a comma in it, or a list of values."""
@@ -135,16 +208,20 @@ class Augmenter:
         more = self._rng.choices(profile.distinct, k=self._rng.randint(1, 2))
         return [f"{value}, {more[0]}"] if profile.free_text else [value, *more]
 
-    def _other_value(self, value: str, profile: EntityProfile, boldness: int = 1) -> str:
+    def _other_value(self, value: str, profile: EntityProfile, boldness: int) -> str:
         rng = self._rng
         if profile.listed and rng.random() < LISTED:
             return rng.choice(profile.listed)
         if rng.random() < SWAP:
             value = rng.choice(profile.values)
+        if profile.open and value.isalpha() and rng.random() < LENGTHEN:
+            value = " ".join([value, *rng.choice(profile.values).split()[1:][-1:]])
         if rng.random() < INVENT * boldness * profile.novelty:
             words = value.split(" ")
             changed = 1 if len(words) == 1 else 0.5
             value = " ".join(self._invent(w) if rng.random() < changed else w for w in words)
+            if value.replace(" ", "").isalpha() and len(words) < 3 and rng.random() < COMPOUND:
+                value += rng.choice("  -'") + self._invent(words[-1])
         return value
 
     def _invent(self, word: str) -> str:

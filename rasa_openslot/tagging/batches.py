@@ -17,6 +17,7 @@ from rasa_openslot.text.words import split_words
 
 NO_CLASS = -100
 CHARACTER_NOISE = 0.02
+PIECE_MASKING = 0.08
 HINT_DROPOUT = 0.2
 UPSTREAM_DROPOUT = 0.3
 POOL_BATCHES = 4
@@ -74,7 +75,7 @@ class Collator:
             if features.pieces.ids:
                 first[row, :n] = np.add(features.pieces.first, len(pieces))
                 last[row, :n] = np.add(features.pieces.last, len(pieces))
-            pieces += features.pieces.ids
+            pieces += self._masked(features.pieces.ids, rng)
             piece_counts.append(len(features.pieces.ids))
             if rng and rng.random() < HINT_DROPOUT:
                 flags[row, :, SHAPE_WIDTH:] = 0
@@ -94,6 +95,14 @@ class Collator:
         )
         *inputs, classes, gold = (torch.as_tensor(field, device=self._device) for field in fields)
         return Batch(Inputs(*inputs), classes, gold)
+
+    def _masked(self, ids: list[int], rng: random.Random | None) -> list[int]:
+        """The pieces, a few of them hidden. The encoder's two markers stay."""
+        tokenizer = self._schema.reader.tokenizer
+        if not (rng and tokenizer and tokenizer.mask_id):
+            return ids
+        inner = [tokenizer.mask_id if rng.random() < PIECE_MASKING else i for i in ids[1:-1]]
+        return [ids[0], *inner, ids[-1]]
 
     def _class_of(self, lesson: Lesson) -> int:
         if lesson.purpose:

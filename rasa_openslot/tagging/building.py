@@ -1,16 +1,15 @@
 """From a corpus to a `Tagger`: build the network, train it and export it."""
 
 import random
-from dataclasses import astuple, replace
+from dataclasses import asdict, replace
 
-import numpy as np
 import torch
 
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.runtime.export import export_graph
 from rasa_openslot.runtime.int8 import dequantised, quantise
 from rasa_openslot.tagging import training
-from rasa_openslot.tagging.augmentation import Augmenter
+from rasa_openslot.tagging.augmentation import Augmenter, Language
 from rasa_openslot.tagging.batches import Collator
 from rasa_openslot.tagging.corpus import Corpus
 from rasa_openslot.tagging.features import Reader, learn_alphabet
@@ -18,6 +17,7 @@ from rasa_openslot.tagging.hints import Hints
 from rasa_openslot.tagging.labels import TagSet
 from rasa_openslot.tagging.network import Design, Network
 from rasa_openslot.tagging.options import ExtractorOptions
+from rasa_openslot.tagging.priors import set_priors, unrelated_sentences
 from rasa_openslot.tagging.schema import Schema
 from rasa_openslot.tagging.tagger import Tagger, network_inputs
 from rasa_openslot.tagging.values import EntityProfile, answer_intents, profile_entities
@@ -64,12 +64,13 @@ def train_network(
     network = _build_network(schema, options, start).to(_device(options))
     collate = Collator(schema, corpus.upstream, _device(options))
     if not isinstance(start, Tagger):
-        training.start_from_data(network, schema, corpus.examples, collate)
+        set_priors(network, schema, corpus.examples, collate)
 
     tokenizer = schema.reader.tokenizer
     vocabulary = tokenizer.common_words(VOCABULARY_WORDS) if tokenizer else []
     kinds = [kind for kind in schema.tags.kinds if kind.entity in profiles]
-    augmenter = Augmenter(corpus.examples, profiles, kinds, vocabulary, schema.reader.alphabet, rng)
+    language = Language(schema.reader.alphabet, vocabulary, unrelated_sentences(network, collate))
+    augmenter = Augmenter(corpus.examples, profiles, kinds, language, rng)
     steps = training.step_budget(len(corpus.examples), options, from_scratch=not tokenizer)
     training.fit(network, corpus.examples, augmenter, collate, steps, rng, progress)
     return network.cpu().eval(), schema
@@ -89,9 +90,8 @@ def export_tagger(network: Network, schema: Schema, eight_bits: bool = True) -> 
         if name not in graph.weights
     }
     arrays["transitions"] = network.label_feed().detach().numpy()
-    if network.transformer:
-        arrays["transformer_shape"] = np.array(astuple(network.transformer.shape), np.float64)
-    return Tagger(schema, graph, arrays)
+    shape = asdict(network.transformer.shape) if network.transformer else None
+    return Tagger(replace(schema, encoder_shape=shape), graph, arrays)
 
 
 def _device(options: ExtractorOptions) -> torch.device:
@@ -141,9 +141,8 @@ def _build_network(
     schema: Schema, options: ExtractorOptions, start: Checkpoint | Tagger | None
 ) -> Network:
     transformer = load_transformer(start) if isinstance(start, Checkpoint) else None
-    if isinstance(start, Tagger) and "transformer_shape" in start.arrays:
-        *sizes, epsilon, relative_bias = start.arrays["transformer_shape"].tolist()
-        transformer = Transformer(TransformerShape(*map(int, sizes), epsilon, bool(relative_bias)))
+    if isinstance(start, Tagger) and start.schema.encoder_shape:
+        transformer = Transformer(TransformerShape(**start.schema.encoder_shape))
     design = Design(
         alphabet=len(schema.reader.alphabet) + 2,
         flags=schema.flag_count,

@@ -36,7 +36,7 @@ class Corpus:
             for span in example.spans:
                 entities_of[example.text[span.start : span.end].lower()][span.entity] += 1
         entities = sorted({entity for own in entities_of.values() for entity in own})
-        lists = defaultdict(list)
+        lists: dict[str, list[str]] = defaultdict(list)
         for name, phrases in lookups.items():
             phrases = [phrase.strip() for phrase in phrases if split_words(phrase[:20])]
             owner = _named_entity(name, entities) or _common_entity(phrases, entities_of) or name

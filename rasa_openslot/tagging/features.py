@@ -68,7 +68,7 @@ def _shapes(text: str, words: Sequence[Word]) -> np.ndarray:
     cased = not text.isupper()
     rows = [
         (
-            cased and word[0].isupper() and start > 0,
+            cased and word[0].isupper(),
             cased and word.isupper() and len(word) > 1,
             word.isdigit(),
             not word[0].isalnum(),

@@ -21,8 +21,14 @@ from rasa_openslot.tagging.layers import (
 )
 from rasa_openslot.text.transformer import Packing, Transformer
 
-SIMILARITY_SCALE = 20.0
+SIMILARITY_SCALE = 10.0
 PRETRAINED_DROPOUT = 0.1
+# Beside a pretrained encoder, the intent decoder at full weight memorises small data.
+INTENT_DECODER_SHARE = 0.2
+# Dropout and the low scale leave the classifier too unsure among intents, yet too sure that a
+# message is in scope. These two correct it when it serves.
+SHARPENING = 1.4
+OUT_OF_SCOPE_SHIFT = 1.0
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,7 @@ class Network(nn.Module):
     """Figure 2 of the paper."""
 
     answer_class: Tensor
+    centre: Tensor
 
     def __init__(self, design: Design, tags: TagSet, transformer: Transformer | None) -> None:
         super().__init__()
@@ -87,6 +94,7 @@ class Network(nn.Module):
         if transformer:
             self.from_pretrained = nn.Linear(pretrained, width)
             self.prototypes = nn.Parameter(torch.randn(design.classes, pretrained))
+            self.register_buffer("centre", torch.zeros(pretrained))
             self.class_bias = nn.Parameter(torch.zeros(design.classes))
         if design.upstream:
             self.from_upstream = _zeroed(nn.Linear(upstream.WIDTH, width, bias=False))
@@ -98,7 +106,7 @@ class Network(nn.Module):
         self.slots = SlotDecoder(tags, size, pretrained + design.flags, design.dropout, attention())
         self.label_feed = LabelFeed(tags)
         self.tags_of_class = nn.Parameter(torch.zeros(design.classes, len(tags)))
-        self.asked_gain = nn.Parameter(torch.tensor(2.0))
+        self.asked_gain = nn.Parameter(torch.tensor([1.0, 6.0]))
         self.language_model = LanguageModel(size, design.light_house)
         self.register_buffer("answer_class", torch.eye(design.classes)[-1])
 
@@ -118,7 +126,7 @@ class Network(nn.Module):
             words = self.pretrained_dropout(words)
             x = x + self.from_pretrained(words)
             shortcut = torch.cat([words, shortcut], dim=2)
-            sentences = sentences if self.design.joint else sentences.detach()
+            sentences = self.dropout(sentences if self.design.joint else sentences.detach())
             similarity = sentences @ functional.normalize(self.prototypes).T
             class_scores = class_scores + SIMILARITY_SCALE * similarity + self.class_bias
         if self.design.upstream:
@@ -127,13 +135,18 @@ class Network(nn.Module):
             class_scores = class_scores + self.upstream_classes(extra[:, 0])
 
         layers = list(self.encoder(self.dropout(x), lengths))
+        share = INTENT_DECODER_SHARE if self.transformer else 1
         shared = layers if self.design.joint else [layer.detach() for layer in layers]
-        class_scores = class_scores + self.intents(shared, lengths, filled)
+        class_scores = class_scores + share * self.intents(shared, lengths, filled)
         tag_scores = self.slots(layers, shortcut, lengths, filled)
         asked_tags = functional.pad(batch.asked[:, :-1, None].expand(-1, -1, 2).flatten(1), (1, 0))
-        expected = self.asked_gain * asked_tags
+        classes = class_scores.detach().softmax(1)
+        # What was asked for is likelier in any message, and far likelier in a bare answer.
+        expected = (self.asked_gain[0] + self.asked_gain[1] * classes[:, -1:]) * asked_tags
         if self.design.joint:
-            expected = expected + class_scores.detach().softmax(1) @ self.tags_of_class
+            expected = expected + classes @ self.tags_of_class
+        if self.transformer and not self.training:
+            class_scores = _calibrated(class_scores)
         return Outputs(class_scores, tag_scores + expected.unsqueeze(1), spelled)
 
     def pretrained_vectors(self, batch: Inputs) -> tuple[Tensor, Tensor]:
@@ -149,7 +162,17 @@ class Network(nn.Module):
                 pieces = self.transformer(batch.pieces, packing).float()
             sentences = (_rows(pieces, packing.grid) * packing.filled.unsqueeze(2)).sum(1)
         words = (_rows(pieces, batch.first_piece) + _rows(pieces, batch.last_piece)) / 2
-        return words, functional.normalize(sentences)
+        return words, functional.normalize(functional.normalize(sentences) - self.centre)
+
+
+def _calibrated(class_scores: Tensor) -> Tensor:
+    intents, out_of_scope, answer = (
+        class_scores[:, :-2],
+        class_scores[:, -2:-1],
+        class_scores[:, -1:],
+    )
+    sharpened = (SHARPENING * intents).log_softmax(1) + intents.logsumexp(1, keepdim=True)
+    return torch.cat([sharpened, out_of_scope + OUT_OF_SCOPE_SHIFT, answer], dim=1)
 
 
 def _rows(table: Tensor, ids: Tensor) -> Tensor:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rasa_openslot.storage import read_json, write_json
 from rasa_openslot.tagging.features import SHAPE_WIDTH, Reader
@@ -22,6 +23,7 @@ class Schema:
     upstream: bool  # whether the network reads earlier featurizers' features
     split_by_comma: dict[str, bool]  # for the entities whose examples settle the question
     answer_intents: dict[str, list[str]]
+    encoder_shape: dict[str, Any] | None = None  # to rebuild the encoder for fine-tuning
 
     @property
     def class_count(self) -> int:
@@ -42,7 +44,7 @@ class Schema:
             "kinds": self.tags.kinds,
             "alphabet": self.reader.alphabet,
             "hints": self.reader.hints.to_json(),
-            "pretrained": self.reader.tokenizer is not None,
+            "encoder_shape": self.encoder_shape,
             "upstream": self.upstream,
             "split_by_comma": self.split_by_comma,
             "answer_intents": self.answer_intents,
@@ -53,7 +55,7 @@ class Schema:
     def load(cls, folder: Path) -> "Schema":
         """Read what `save` wrote."""
         stored = read_json(folder / _FILE)
-        tokenizer = PieceTokenizer.load(folder) if stored["pretrained"] else None
+        tokenizer = PieceTokenizer.load(folder) if stored["encoder_shape"] else None
         return cls(
             stored["intents"],
             TagSet(Kind(*kind) for kind in stored["kinds"]),
@@ -61,4 +63,5 @@ class Schema:
             stored["upstream"],
             stored["split_by_comma"],
             stored["answer_intents"],
+            stored["encoder_shape"],
         )

@@ -9,67 +9,38 @@ from torch import Tensor
 from torch.nn import functional
 
 from rasa_openslot.runtime.training import reuse_freed_memory
-from rasa_openslot.tagging.augmentation import Augmenter, Lesson
+from rasa_openslot.tagging.augmentation import Augmenter
 from rasa_openslot.tagging.batches import NO_CLASS, Batch, Collator, batch_indices
 from rasa_openslot.tagging.examples import Example
-from rasa_openslot.tagging.network import SIMILARITY_SCALE, Network
+from rasa_openslot.tagging.network import Network
 from rasa_openslot.tagging.options import ExtractorOptions
-from rasa_openslot.tagging.schema import Schema
 from rasa_openslot.text.transformer import Packing
 
 BATCH_SIZE = 28
-STEPS_PER_ROOT = 11
-MIN_STEPS = 150
+STEPS_FOR_1000_EXAMPLES = 390
+STEP_GROWTH = 0.6
+FROM_SCRATCH_STEPS = 3
+MIN_STEPS = 200
 HEAD_RATE = 3e-3
-ENCODER_RATE = 3e-4
+ENCODER_RATE = 4e-4
 LAYER_DECAY = 0.8
-FROZEN_LAYERS = 2
+FROZEN_LAYERS = 1
 WARM_UP = 0.08
-INTENT_WEIGHT = 1.0
 LANGUAGE_MODEL_WEIGHT = 0.1
-SMOOTHING = 0.0
-UNSEEN_TAG_PRIOR = -2.0
-OUT_OF_SCOPE_SIMILARITY = 0.35
-OUT_OF_SCOPE_COUNT = 2
-ANSWER_COUNT = 2
-PROTOTYPE_EXAMPLES = 12
+OUT_OF_SCOPE_COUNT = 3
+ANSWER_COUNT = 4
 WEIGHT_DECAY = 0.01
 
 Progress = Callable[[range], Iterable[int]]
 
 
 def step_budget(examples: int, options: ExtractorOptions, from_scratch: bool) -> int:
-    """The number of updates: it grows with the data's square root, and `epochs` bounds it."""
-    wanted = max(MIN_STEPS, STEPS_PER_ROOT * math.sqrt(examples)) * (3 if from_scratch else 1)
+    """The number of updates: it grows more slowly than the data, and `epochs` bounds it."""
+    wanted = max(MIN_STEPS, STEPS_FOR_1000_EXAMPLES * (examples / 1000) ** STEP_GROWTH)
+    wanted *= FROM_SCRATCH_STEPS if from_scratch else 1
     return min(
         math.ceil(wanted * options.effort), options.epochs * math.ceil(examples / BATCH_SIZE)
     )
-
-
-@torch.no_grad()
-def start_from_data(
-    network: Network, schema: Schema, examples: Sequence[Example], collate: Collator
-) -> None:
-    """Begin with what needs no training: each intent's mean vector, and its entities."""
-    by_intent: dict[str, list[Example]] = {intent: [] for intent in schema.intents}
-    for example in examples:
-        by_intent.get(example.intent or "", []).append(example)
-    network.eval()
-    for index, (intent, own) in enumerate(by_intent.items()):
-        used = {span.entity for example in own for span in example.spans}
-        unused = torch.tensor([kind.entity not in used for kind in schema.tags.kinds])
-        network.tags_of_class[index, 1:] = UNSEEN_TAG_PRIOR * unused.repeat_interleave(2)
-        if network.transformer:
-            name = Example("".join(c if c.isalnum() else " " for c in intent) + ".", intent)
-            sample = [name, *own[:: math.ceil(len(own) / PROTOTYPE_EXAMPLES)]]
-            _, sentences = network.pretrained_vectors(collate(list(map(Lesson, sample))).inputs)
-            network.prototypes[index] = functional.normalize(sentences.sum(0), dim=0)
-    network.tags_of_class[-2, 1:] = UNSEEN_TAG_PRIOR
-    if network.transformer:
-        network.prototypes.mul_(math.sqrt(network.prototypes.shape[1]) / 2)
-        network.prototypes[-2:].normal_(std=0.5)
-        network.class_bias[-2:] = SIMILARITY_SCALE * OUT_OF_SCOPE_SIMILARITY
-        network.intents.output.weight.zero_()
 
 
 def fit(
@@ -112,7 +83,7 @@ def _loss(network: Network, batch: Batch) -> Tensor:
     intent_loss = functional.cross_entropy(
         outputs.class_scores, batch.classes, ignore_index=NO_CLASS
     )
-    loss = loss + INTENT_WEIGHT * intent_loss
+    loss = loss + intent_loss
     if network.design.language_model:
         guess = network.language_model(outputs.spelled, inputs.word_ids, inputs.lengths)
         loss = loss + LANGUAGE_MODEL_WEIGHT * guess

@@ -26,7 +26,7 @@ class Upstream:
 
     @classmethod
     def of(cls, token_ends: Sequence[int], blocks: Iterable[tuple[str, bool, Any]]) -> "Upstream":
-        """Join blocks of (featurizer's name, whether it has a row a token, dense or sparse matrix)."""
+        """Join blocks of (featurizer, whether it has a row a token, dense or sparse matrix)."""
         rows, columns, values = [], [], []
         for name, by_token, matrix in blocks:
             if isinstance(matrix, np.ndarray):

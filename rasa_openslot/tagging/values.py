@@ -11,6 +11,7 @@ from rasa_openslot.text.words import split_words
 
 COMMAS = ",，、"
 _FREE_TEXT_WORDS = 3
+_OPEN_NOVELTY = 0.3
 
 
 @dataclass
@@ -29,7 +30,16 @@ class EntityProfile:
         self.distinct = list(dict.fromkeys(self.values))
         self.novelty = sum(count == 1 for count in counts.values()) / len(self.values)
         words = mean(len(value.split()) for value in self.distinct)
-        self.free_text = words >= _FREE_TEXT_WORDS and self.novelty > 0.3
+        self.free_text = words >= _FREE_TEXT_WORDS and self.open
+
+    @property
+    def open(self) -> bool:
+        """Whether new values are common, as with names."""
+        return self.novelty > _OPEN_NOVELTY
+
+    def could_be(self, words: int) -> bool:
+        """Whether so many arbitrary words could be a value."""
+        return self.free_text or (self.open and words <= _FREE_TEXT_WORDS)
 
     @property
     def spans_commas(self) -> bool:

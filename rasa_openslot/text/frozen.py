@@ -82,7 +82,7 @@ class FrozenEncoder:
 
     @classmethod
     def fetch(cls, name: str = DEFAULT_ENCODER) -> "FrozenEncoder":
-        """The encoder of a hub name or a folder. It is converted once and kept in the hub's cache."""
+        """The encoder of a hub name or a folder. It is converted once, and then cached."""
         from huggingface_hub import cached_assets_path
 
         checkpoint = Checkpoint.find(name)

@@ -34,6 +34,9 @@ class PieceTokenizer:
         self._tokenizer = Tokenizer.from_str(definition)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_PIECES)
+        self.mask_id = self._tokenizer.token_to_id("[MASK]") or self._tokenizer.token_to_id(
+            "<mask>"
+        )
 
     def encode(self, text: str, words: Sequence[Word] = ()) -> Pieces:
         """The pieces of `text`. A word that has none of its own gets a neighbour's."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError, safe_open  # type: ignore[attr-defined]
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -164,8 +164,10 @@ def load_transformer(checkpoint: Checkpoint) -> Transformer:
     try:
         config = checkpoint.config()
         transformer = Transformer(TransformerShape.of(config))
-        with safe_open(checkpoint.weights_file, "pt") as file, torch.no_grad():
-            _copy_weights(file, config["model_type"], transformer)
+        with torch.no_grad():
+            _copy_weights(
+                safe_open(checkpoint.weights_file, "pt"), config["model_type"], transformer
+            )
     except (KeyError, ValueError, RuntimeError, SafetensorError) as error:
         raise OpenSlotError(
             f"The pretrained encoder in '{checkpoint.config_file.parent}' cannot be read "

@@ -31,7 +31,8 @@ def read_corpus(data: TrainingData, featurizers: Sequence[str]) -> Corpus:
     if not any(example.intent for example in corpus.examples):
         corpus.examples = [replace(example, intent=NO_INTENT) for example in corpus.examples]
 
-    lookups, patterns = defaultdict(list), defaultdict(list)
+    lookups: dict[str, list[str]] = defaultdict(list)
+    patterns: dict[str, list[str]] = defaultdict(list)
     for table in data.lookup_tables:
         elements = table["elements"]
         listed = elements if isinstance(elements, list) else read_lookup_table_file(elements)

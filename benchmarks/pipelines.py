@@ -1,0 +1,31 @@
+"""The pipelines that are compared."""
+
+from typing import Any
+
+Pipeline = list[dict[str, Any]]
+
+_COUNTS: Pipeline = [
+    {"name": "CountVectorsFeaturizer"},
+    {"name": "CountVectorsFeaturizer", "analyzer": "char_wb", "min_ngram": 1, "max_ngram": 4},
+]
+_STOCK_FEATURES: Pipeline = [
+    {"name": "RegexFeaturizer"},
+    {"name": "LexicalSyntacticFeaturizer"},
+    *_COUNTS,
+]
+NAMES = ("openslot", "openslot+features", "diet", "crf", "empty")
+
+
+def pipeline(name: str, language: str = "en", **options: Any) -> Pipeline:
+    """A pipeline by name. `options` go to its main component."""
+    ours = {"name": "rasa_openslot.OpenSlotExtractor", **options}
+    diet = {"name": "DIETClassifier", "epochs": 100, "constrain_similarities": True, **options}
+    components: dict[str, Pipeline] = {
+        "openslot": [ours],
+        "openslot+features": [*_STOCK_FEATURES, ours],
+        "diet": [*_STOCK_FEATURES, diet],
+        "crf": [*_COUNTS, {"name": "LogisticRegressionClassifier"}, {"name": "CRFEntityExtractor"}],
+        "empty": [],
+    }
+    tokenizer = "JiebaTokenizer" if language == "zh" else "WhitespaceTokenizer"
+    return [{"name": tokenizer}, *components[name]]

@@ -1,0 +1,48 @@
+"""Two public bots' test stories, with DIET and with it replaced.
+
+python -m benchmarks.real_bots DATA
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import yaml
+
+NEED_DOWNLOADS = ("Spacy", "Duckling")
+
+
+def passed_stories(bot: Path, classifier: str) -> str:
+    """Train a copy of `bot` with `classifier` under DIET's options, and run `rasa test core`."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(shutil.copytree(bot, Path(name) / "bot", copy_function=shutil.copyfile))
+        folder.chmod(0o755)
+        config = yaml.safe_load((folder / "config.yml").read_bytes())
+        config["pipeline"] = [
+            step | {"name": classifier} if step["name"] == "DIETClassifier" else step
+            for step in config["pipeline"]
+            if not step["name"].startswith(NEED_DOWNLOADS)
+        ]
+        (folder / "config.yml").write_text(yaml.safe_dump(config))
+        for command in (["train"], ["test", "core", "--e2e", "--no-plot", "-s", "tests"]):
+            rasa = [sys.executable, "-m", "rasa", *command]
+            subprocess.run(rasa, cwd=folder, check=True, capture_output=True)
+        report = json.loads((folder / "results/story_report.json").read_bytes())
+    return "{correct} of {total}".format(**report["conversation_accuracy"])
+
+
+def main() -> None:
+    """Print how many test stories pass."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    for bot in sorted((parser.parse_args().data / "bots").iterdir()):
+        for classifier in ("rasa_openslot.OpenSlotExtractor", "DIETClassifier"):
+            print(bot.name, classifier, passed_stories(bot, classifier), flush=True)
+
+
+if __name__ == "__main__":
+    main()
