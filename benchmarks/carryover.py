@@ -65,11 +65,13 @@ class Suites:
                 part.append(sgd_scripts.script_of(dialogue, known))
         development = [sgd_scripts.script_of(dialogue, new) for dialogue in self._dialogues]
         model, maps = CarryoverModel.shipped(FrozenEncoder.fetch()), learn_maps(training)
-        for name, model.proposer in {
+        proposers = {
             "hard-coded maps": HardCodedMaps(maps),
             "MLP": Perceptron(maps, model.vectors),
             "key model": model.proposer,
-        }.items():
+        }
+        for name, proposer in proposers.items():
+            model.proposer = proposer
             tracker = model_tracker(model)
             _print_figures(f"{name}, 0% unseen", answers(held_out, tracker))
             _print_figures(f"{name}, 100% unseen", self._unseen(answers(development, tracker)))

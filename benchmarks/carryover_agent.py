@@ -1,6 +1,7 @@
 """A real Rasa agent as the tracker of the carryover suites: a domain, and no labelled story."""
 
 import contextlib
+import logging
 import os
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -12,6 +13,7 @@ from rasa.model_training import train_core
 from rasa.shared.core.events import ActionExecuted, BotUttered, Event, SlotSet, UserUttered
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.utils.io import write_yaml
+from rasa.utils.log_utils import configure_structlog
 
 from benchmarks.carryover_scores import Tracker
 from pretraining.carryover.scripts import Script, Step
@@ -22,6 +24,7 @@ _REPLY = "utter_reply"
 
 def agent_tracker(slots: Mapping[str, Slot], other_intent: str) -> Tracker:
     """Trains a bot with these slots. Each scored turn starts from the gold events before it."""
+    configure_structlog(logging.WARNING)
     agent = _trained(slots, other_intent)
 
     def track(script: Script) -> Iterator[tuple[Step, Mapping[str, Any]]]:

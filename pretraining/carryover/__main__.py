@@ -17,8 +17,8 @@ from rasa_openslot.carryover.model.profiles import TextVectors
 from rasa_openslot.resolution.model import KeyModel
 from rasa_openslot.text.frozen import FrozenEncoder
 
-_SIMULATED = 30_000
-_EPOCHS = 5
+_SIMULATED = 42_000
+_EPOCHS = 7
 
 
 def examples(data: Path) -> Iterator[Example]:

@@ -28,7 +28,7 @@ class Concept:
         """One of `variety` values. Few distinct values make for few passes of the encoder."""
         rng = random.Random(f"{self.name}{rng.randrange(variety * len(self.patterns) // 10)}")
         value = re.sub("#", lambda _: rng.choice("123456789"), rng.choice(self.patterns))
-        return re.sub(r"\?", lambda _: _made_up_name(rng), value)
+        return re.sub(r"\?", lambda _: made_up_name(rng), value)
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,8 @@ def _task(line: str, domain: str, local: bool, concepts: dict[str, Concept]) -> 
     return Task(domain, local, mode == "do", topic, *wording, fields(used), fields(results))
 
 
-def _made_up_name(rng: random.Random) -> str:
+def made_up_name(rng: random.Random) -> str:
+    """A word that the encoder cannot know."""
     syllables = (
         rng.choice(_ONSETS.split()) + rng.choice(_VOWELS.split())
         for _ in range(rng.choice([2, 2, 3]))

@@ -11,9 +11,9 @@ PLACES = ("city", "country", "area", "address", "venue")
 _BANKS = {
     **dict.fromkeys(PLACES, "place"),
     **dict.fromkeys(("item", "identifier", "account"), "thing"),
+    **dict.fromkeys(("phone", "email"), "person"),
     **{kind: kind for kind in ("date", "time", "party", "money", "person")},
 }
-_VENUE_ATTRIBUTES = ("address", "city", "phone", "cuisine", "rating", "level")
 _PREPOSITIONS = {"from": ("from",), "to": ("to", "to", "for"), "end": ("until", "back on", "to")}
 
 
@@ -31,7 +31,6 @@ class Writer:
 
     def __init__(self, catalogue: Catalogue, rng: random.Random) -> None:
         self._phrases, self._rng = catalogue.phrases, rng
-        self.venue_attributes = [Field(catalogue.concepts[name]) for name in _VENUE_ATTRIBUTES]
 
     def pick(self, bank: str) -> str:
         """A phrase of a top-level bank."""
@@ -56,6 +55,8 @@ class Writer:
             own = field.role
         if topic:
             bank = "named_place" if field.concept.kind in ("address", "venue") else "named"
+            if field.concept.kind in ("city", "area") and rng.random() < 0.5:
+                bank = "named_town"
         chosen = bank or rng.choices([own, "any", "clause"], [6, 2, 1.5])[0]
         if field.role in ("from", "end") and chosen == "clause":
             noun = rng.choice(self._phrases["role_names"][field.role][:6]).replace("N", noun)
@@ -95,7 +96,7 @@ class Writer:
 
     def fragment(self, mentions: Sequence[Mention]) -> str:
         """A follow-up that says only what changes: "what about in blue?"."""
-        if self._rng.random() < 0.4 and len(mentions) == 1 and mentions[0].field.role == "plain":
+        if self._rng.random() < 0.55 and len(mentions) == 1 and mentions[0].field.role == "plain":
             mentions = [Mention(mentions[0].field, mentions[0].words.removeprefix("P "))]
         text = self._attach("", mentions).strip(" ,.-")
         return self.typed(self.pick("fragment").replace("X", text))
@@ -107,8 +108,13 @@ class Writer:
         return self.typed(self._rng.choice([", ", ", ", ". ", " ", " - "]).join(parts))
 
     def typed(self, text: str) -> str:
-        """`text` with the letter case and end mark of someone typing."""
-        text = " ".join(text.split())
+        """`text` with the letter case, end mark and slips of someone typing."""
+        words = text.split()
+        slip = self._rng.randrange(12 * len(words))
+        if slip < len(words) and len(word := words[slip]) > 5 and word.islower():
+            cut = self._rng.randrange(2, len(word) - 1)
+            words[slip] = word[:cut] + word[cut + 1 :]
+        text = " ".join(words)
         text = self._rng.choice([text, text.lower(), text[:1].upper() + text[1:]])
         return text.rstrip("?.!") + self._rng.choice(["", "", "", "?", "?", ".", "!"])
 

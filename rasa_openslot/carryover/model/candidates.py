@@ -1,15 +1,14 @@
 """The values that a turn could use, and which of them are proposed for which slot."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
 
 from rasa_openslot.carryover.bot import SlotSpec
 from rasa_openslot.carryover.model.naming import name_words, plain_words, value_text
-from rasa_openslot.carryover.model.profiles import SlotProfile, TextVectors, profile_of
+from rasa_openslot.carryover.model.profiles import TextVectors, profile_of
 from rasa_openslot.carryover.situation import Situation, Slot, Source, Target
 from rasa_openslot.carryover.values import fitted
 
@@ -22,37 +21,23 @@ _MAX_SOURCES = 256
 _AGE_PENALTY = 0.1
 
 
-@dataclass(frozen=True)
 class Candidate:
     """A slot's value, or one attribute of the record that the value names."""
 
-    source: Source
-    attribute: str | None = None
-    keys: Keys = ()
+    __slots__ = ("attribute", "keys", "profile", "source", "text", "value", "words")
 
-    @property
-    def value(self) -> Any:
-        """What a target would receive."""
-        return self.source.attributes[self.attribute] if self.attribute else self.source.value
-
-    @cached_property
-    def text(self) -> str:
-        """The value as the model reads it."""
-        return value_text(self.value)
-
-    @cached_property
-    def words(self) -> tuple[str, ...]:
-        """The value as it is compared with others."""
-        return plain_words(self.text)
-
-    @cached_property
-    def profile(self) -> SlotProfile:
-        """The slot that holds the value; an attribute reads as a slot of its own."""
-        slot = self.source.slot
-        if self.attribute:
-            owner = self.source.knowledge_type or slot.name
-            slot = Slot(f"{owner} {self.attribute}", intents=(owner, *slot.intents))
-        return profile_of(slot, "" if slot.intents else self.source.intent)
+    def __init__(self, source: Source, attribute: str | None = None) -> None:
+        self.source, self.attribute = source, attribute
+        self.value, self.keys, slot = source.value, source.keys, source.slot
+        if attribute:  # It reads as a slot of its own.
+            owner = source.knowledge_type or slot.name
+            slot = Slot(f"{owner} {attribute}", intents=(owner, *slot.intents))
+            self.value, self.keys = source.attributes[attribute], ()
+        elif source.knowledge_type and not source.keys:
+            self.keys = ((source.knowledge_type, 1.0),)
+        self.text = value_text(self.value)
+        self.words = plain_words(self.text)
+        self.profile = profile_of(slot, "" if slot.intents else source.intent)
 
     @property
     def key(self) -> str:
@@ -96,7 +81,7 @@ def gather(
     held = {candidate.source.slot.name for candidate in own}
     others = [s for s in situation.sources if s.cleared or s.slot.name not in held]
     others = sorted(others, key=lambda s: (s.age, s.cleared, s.slot.name))[:_MAX_SOURCES]
-    candidates = [Candidate(source, keys=_resolved_keys(source)) for source in others]
+    candidates = [Candidate(source) for source in others]
     for source in (*(candidate.source for candidate in own), *others[:MAX_CANDIDATES]):
         candidates.extend(_attributes(source))
     if len(candidates) > MAX_CANDIDATES:
@@ -104,13 +89,9 @@ def gather(
         rank = (-nearness).argsort(axis=1, kind="stable").argsort(axis=1).min(axis=0)
         chosen = rank.argsort(kind="stable")[:MAX_CANDIDATES]
         candidates = [candidates[index] for index in sorted(chosen)]
-    return [with_keys(candidate, keys_of) for candidate in (*own, *candidates)]
-
-
-def with_keys(candidate: Candidate, keys_of: Callable[[str], Keys]) -> Candidate:
-    """`candidate` with the resolver's keys or, failing those, the key model's."""
-    resolved = () if candidate.attribute else _resolved_keys(candidate.source)
-    return replace(candidate, keys=resolved or keys_of(candidate.text))
+    for candidate in (*own, *candidates):
+        candidate.keys = candidate.keys or keys_of(candidate.text)
+    return [*own, *candidates]
 
 
 def permitted(
@@ -137,12 +118,12 @@ def permitted(
 
 def converted(candidate: Candidate, slot: Slot) -> Any:
     """The candidate's value as `slot` would hold it, or None if it does not fit."""
-    spec = SlotSpec(slot.name, slot.type, slot.allowed)
-    return fitted(candidate.value, spec, candidate.source.slot.type)
+    return fitted(candidate.value, _spec(slot.type, slot.allowed), candidate.source.slot.type)
 
 
-def _resolved_keys(source: Source) -> Keys:
-    return source.keys or (((source.knowledge_type, 1.0),) if source.knowledge_type else ())
+@lru_cache(maxsize=1024)
+def _spec(slot_type: str, allowed: tuple[str, ...]) -> SlotSpec:
+    return SlotSpec("", slot_type, allowed)
 
 
 def _attributes(source: Source) -> Iterator[Candidate]:

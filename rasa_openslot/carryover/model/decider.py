@@ -20,7 +20,7 @@ from rasa_openslot.carryover.model.decoding import Judgement, decode
 from rasa_openslot.carryover.model.features import featurize
 from rasa_openslot.carryover.model.keys import ValueKeys
 from rasa_openslot.carryover.model.labels import Cue
-from rasa_openslot.carryover.model.naming import plain_words, value_text
+from rasa_openslot.carryover.model.naming import value_words
 from rasa_openslot.carryover.model.profiles import TextVectors, profile_of
 from rasa_openslot.carryover.situation import (
     Decision,
@@ -132,7 +132,7 @@ class CarryoverModel:
             if target.slot.name not in example.values:
                 continue
             value = example.values[target.slot.name]
-            words = None if value is None else plain_words(value_text(value))
+            words = None if value is None else value_words(value)
             columns = np.flatnonzero(np.isfinite(judgement.scores[row]))
             right = np.array([judgement.candidates[c].words == words for c in columns], dtype=bool)
             # A drop that the words explain says nothing about the prior.
@@ -150,7 +150,7 @@ class CarryoverModel:
             return Judgement(candidates, np.zeros((len(targets), 0)), cues)
         if self._network:
             features = featurize(situation, candidates, self.vectors)
-            scores, logits = (out[0] for out in self._network.run(**features.inputs(self.vectors)))
+            scores, logits = (out[0] for out in self._network.run(**features.inputs()))
             scores = scores[:, : len(candidates)].astype(float)
             cues = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
             unread = features.truncated

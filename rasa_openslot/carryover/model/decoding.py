@@ -7,10 +7,12 @@ import numpy as np
 
 from rasa_openslot.carryover.model.candidates import Candidate, converted
 from rasa_openslot.carryover.model.labels import Cue
+from rasa_openslot.carryover.model.naming import value_words
 from rasa_openslot.carryover.situation import Decision, Outcome, Situation, Target
 
 KEEP_THRESHOLD = 0.5
 CARRY_THRESHOLD = 0.6  # a wrong carry costs more than a question
+_NEGLIGIBLE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,19 @@ def decode(situation: Situation, judgement: Judgement) -> list[Decision]:
     targets, cues = situation.targets, judgement.cues
     unopposed = judgement.unopposed
     chances = with_none(judgement.scores) * unopposed[:, None]
+    likeliest = [Cue(index) for index in cues.argmax(axis=1).tolist()]
     options = [
         (chance, row, candidate)
         for row, target in enumerate(targets)
         for chance, candidate in _pooled(target, judgement.candidates, chances[row], cues[row])
     ]
     # Equal numbers may be a coincidence, as in two rooms for two people; equal names are not.
-    taken = {Candidate(source).words for source in situation.stated}
-    taken |= {Candidate(t.current).words for t in targets if t.current and not t.may_drop}
+    taken = {value_words(source.value) for source in situation.stated}
+    taken |= {value_words(t.current.value) for t in targets if t.current and not t.may_drop}
     taken = {words for words in taken if not _is_number(words)}
     decided: dict[int, Decision] = {}
     for chance, row, candidate in sorted(options, key=lambda option: -option[0]):
-        target, cue = targets[row], Cue(cues[row].argmax())
+        target, cue = targets[row], likeliest[row]
         if row in decided:
             continue
         if candidate.is_current(target):
@@ -66,7 +69,7 @@ def decode(situation: Situation, judgement: Judgement) -> list[Decision]:
     return [
         decided.get(row)
         or replace(
-            _leave(target, 1 - doubts[row], Cue(cues[row].argmax())),
+            _leave(target, 1 - doubts[row], likeliest[row]),
             opposed=bool(unopposed[row] < 0.5),
         )
         for row, target in enumerate(targets)
@@ -79,7 +82,7 @@ def _pooled(
     """Each distinct value's total chance, with the target's own copy or else the likeliest."""
     groups: dict[tuple[str, ...], list[tuple[float, Candidate]]] = {}
     for chance, candidate in zip(chances.tolist(), candidates, strict=True):
-        if chance > 0:
+        if chance > _NEGLIGIBLE:
             groups.setdefault(candidate.words, []).append((chance, candidate))
     pooled = []
     for group in groups.values():

@@ -4,7 +4,6 @@
 message stated, which cannot be chosen but tells the network what the turn is about.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log1p
@@ -12,7 +11,13 @@ from math import log1p
 import numpy as np
 
 from rasa_openslot.carryover.model.candidates import Candidate
-from rasa_openslot.carryover.model.naming import name_words, plain_word, plain_words, stem
+from rasa_openslot.carryover.model.naming import (
+    name_words,
+    plain_word,
+    plain_words,
+    stem,
+    value_words,
+)
 from rasa_openslot.carryover.model.profiles import SlotProfile, TextVectors, profile_of
 from rasa_openslot.carryover.situation import Setter, Situation, Target
 from rasa_openslot.text.words import split_words
@@ -24,28 +29,24 @@ _MAX_STATED = 8
 
 @dataclass(frozen=True)
 class Features:
-    """The network's inputs. Slots stay texts here, so that training stores each vector once."""
+    """The network's inputs. Training keeps the slots' texts, to store each vector only once."""
 
     target_texts: list[tuple[str, ...]]  # [T, 4]
     value_texts: list[tuple[str, ...]]  # [S, 6]: the slot's four, the value and its key
+    slot_vectors: dict[str, np.ndarray]
     arrays: dict[str, np.ndarray]
     truncated: bool  # the message was too long to read to its end
 
-    def inputs(self, vectors: TextVectors) -> dict[str, np.ndarray]:
+    def inputs(self) -> dict[str, np.ndarray]:
         """A batch of one."""
-        arrays = {
-            **self.arrays,
-            "target_vectors": _stack(self.target_texts, vectors),
-            "value_vectors": _stack(self.value_texts, vectors),
-        }
-        return {name: array[None] for name, array in arrays.items()}
+        return {name: array[None] for name, array in (self.arrays | self.slot_vectors).items()}
 
 
 def featurize(
     situation: Situation, candidates: Sequence[Candidate], vectors: TextVectors
 ) -> Features:
     """The features of a situation that has at least one target and one candidate."""
-    stated = [Candidate(source, keys=source.keys) for source in situation.stated[:_MAX_STATED]]
+    stated = [Candidate(source) for source in situation.stated[:_MAX_STATED]]
     values = [*candidates, *stated]
     profiles = [profile_of(target.slot) for target in situation.targets]
     target_texts: list[tuple[str, ...]] = [profile.texts for profile in profiles]
@@ -54,13 +55,13 @@ def featurize(
     target_vectors, value_vectors = _stack(target_texts, vectors), _stack(value_texts, vectors)
 
     message = _Message(situation.message, vectors)
-    spelled = np.array([message.places(value.words) for value in values])
+    spelled = message.places([value.words for value in values])
     covered = spelled[len(candidates) :].any(axis=0)
     # An entity that filled no listed slot may be a target's value under a wrong name, so
     # entities count only where a stated value is not spelled as it was typed.
     if not spelled[len(candidates) :].any(axis=1).all():
-        for mention in situation.mentions[:MAX_WORDS]:
-            covered |= message.places(plain_words(mention))
+        mentions = [plain_words(mention) for mention in situation.mentions[:MAX_WORDS]]
+        covered |= message.places(mentions).any(axis=0)
     spelled &= ~covered
     timeline = _Timeline(situation)
     arrays = {
@@ -78,8 +79,9 @@ def featurize(
             axis=-1,
         ),
     }
-    floats = {name: np.asarray(array, dtype=np.float32) for name, array in arrays.items()}
-    return Features(target_texts, value_texts, floats, message.truncated)
+    floats = {name: np.ascontiguousarray(array, dtype=np.float32) for name, array in arrays.items()}
+    slot_vectors = {"target_vectors": target_vectors, "value_vectors": value_vectors}
+    return Features(target_texts, value_texts, slot_vectors, floats, message.truncated)
 
 
 def _stack(texts: Sequence[Sequence[str]], vectors: TextVectors) -> np.ndarray:
@@ -100,22 +102,23 @@ class _Message:
             raw = vectors.encoder.embed_words([self.words])[0]
             self.vectors = raw / np.linalg.norm(raw, axis=1, keepdims=True)
 
-    def places(self, words: tuple[str, ...]) -> np.ndarray:
-        """`[L]`: where `words` stand in the message."""
-        found = np.zeros(len(self.words), dtype=bool)
-        if words and words[0] in self._plain:
-            for start in range(len(self.words)):
-                if self._plain[start : start + len(words)] == words:
-                    found[start : start + len(words)] = True
+    def places(self, phrases: Sequence[tuple[str, ...]]) -> np.ndarray:
+        """`[phrases, L]`: where each stands in the message."""
+        found = np.zeros((len(phrases), len(self.words)), dtype=bool)
+        for row, words in enumerate(phrases):
+            if words and words[0] in self._plain:
+                for start in range(len(self.words)):
+                    if self._plain[start : start + len(words)] == words:
+                        found[row, start : start + len(words)] = True
         return found
 
-    def has_stem(self, stems: frozenset[str]) -> list[bool]:
-        """`[L]`."""
-        return [word in stems for word in self._stems]
+    def has_stem(self, sets: Sequence[frozenset[str]]) -> np.ndarray:
+        """`[sets, L]`."""
+        return _among(self._stems, sets)
 
-    def has_word(self, words: frozenset[str]) -> list[bool]:
-        """`[L]`."""
-        return [word in words for word in self._plain]
+    def has_word(self, sets: Sequence[frozenset[str]]) -> np.ndarray:
+        """`[sets, L]`."""
+        return _among(self._plain, sets)
 
     def flags(self, covered: np.ndarray, spelled: np.ndarray) -> np.ndarray:
         """`[L, 7]`. The first column is 1, which tells words from padding."""
@@ -125,6 +128,14 @@ class _Message:
             for i, (word, plain) in enumerate(zip(self.words, self._plain, strict=True))
         ]
         return np.column_stack([shapes, covered, spelled])
+
+
+def _among(words: Sequence[str], sets: Sequence[frozenset[str]]) -> np.ndarray:
+    found = np.zeros((len(sets), len(words)), dtype=bool)
+    for row, members in enumerate(sets):
+        if not members.isdisjoint(words):
+            found[row] = [word in members for word in words]
+    return found
 
 
 class _Timeline:
@@ -138,11 +149,11 @@ class _Timeline:
             age, name = source.age, source.slot.name
             self._latest[source.intent] = min(age, self._latest.get(source.intent, age))
             self.slot_ages[name] = min(age, self.slot_ages.get(name, age))
-        stated = {source.slot.name: Candidate(source).words for source in situation.stated}
+        stated = {source.slot.name: value_words(source.value) for source in situation.stated}
         self.replaced = {
             source.slot.name
             for source in situation.sources
-            if source.slot.name in stated and Candidate(source).words != stated[source.slot.name]
+            if source.slot.name in stated and value_words(source.value) != stated[source.slot.name]
         }
 
     def flags(self, value: Candidate) -> tuple[float, ...]:
@@ -201,39 +212,37 @@ def _target_words(
     message: _Message, profiles: Sequence[SlotProfile], target_vectors: np.ndarray
 ) -> np.ndarray:
     """`[T, L, 9]`: how much each word sounds like the target, or like one of its values."""
-    cosines = (target_vectors[:, :3] @ message.vectors.T).transpose(0, 2, 1)
-    head = cosines[:, :, 1:2]
-    shared = Counter(word for profile in profiles for word in profile.head_stems)
-    matches = [
-        (
-            message.has_stem(profile.head_stems),
-            message.has_stem(profile.topic_stems),
-            message.has_stem(frozenset(shared.keys() - profile.head_stems)),
-            message.has_word(profile.allowed_words),
-        )
-        for profile in profiles
+    name, head, description = target_vectors[:, :3].transpose(1, 0, 2) @ message.vectors.T
+    heads = [profile.head_stems for profile in profiles]
+    every_head = frozenset().union(*heads)
+    columns = [
+        2 * name,
+        2 * head,
+        2 * description,
+        4 * (head - head.mean(axis=1, keepdims=True)),
+        4 * (head - head.max(axis=0, keepdims=True)),
+        message.has_stem(heads),
+        message.has_stem([profile.topic_stems for profile in profiles]),
+        message.has_stem([every_head - own for own in heads]),
+        message.has_word([profile.allowed_words for profile in profiles]),
     ]
-    contrasts = [head - head.mean(axis=1, keepdims=True), head - head.max(axis=0, keepdims=True)]
-    return np.concatenate(
-        [2 * cosines, *(4 * c for c in contrasts), np.transpose(matches, (0, 2, 1))], axis=-1
-    )
+    return np.array(columns).transpose(1, 2, 0)
 
 
 def _value_words(
     message: _Message, values: Sequence[Candidate], value_vectors: np.ndarray, spelled: np.ndarray
 ) -> np.ndarray:
     """`[S, L, 4]`: how much each word sounds like the value's slot or task, or spells it."""
-    cosines = value_vectors[:, (0, 3)] @ message.vectors.T
-    named = [message.has_stem(value.profile.topic_stems) for value in values]
-    return np.stack([2 * cosines[:, 0], 2 * cosines[:, 1], named, spelled], axis=-1)
+    name, task = (2 * (value_vectors[:, text] @ message.vectors.T) for text in (0, 3))
+    named = message.has_stem([value.profile.topic_stems for value in values])
+    return np.array([name, task, named, spelled]).transpose(1, 2, 0)
 
 
 def _pair_cosines(target_vectors: np.ndarray, value_vectors: np.ndarray) -> np.ndarray:
     """`[T, S, 10]`: like texts with like, then the value and its key with the target's texts."""
-    target_text = (0, 1, 2, 3, 0, 1, 2, 0, 1, 2)
-    value_text = (0, 1, 2, 3, 4, 4, 4, 5, 5, 5)
-    wanted = target_vectors[:, target_text].transpose(1, 0, 2)
-    return 2 * (wanted @ value_vectors[:, value_text].transpose(1, 2, 0)).transpose(1, 2, 0)
+    texts = [(0, 0), (1, 1), (2, 2), (3, 3), (0, 4), (1, 4), (2, 4), (0, 5), (1, 5), (2, 5)]
+    cosines = [target_vectors[:, wanted] @ value_vectors[:, offered].T for wanted, offered in texts]
+    return 2 * np.array(cosines).transpose(1, 2, 0)
 
 
 def _pair_flags(
@@ -244,24 +253,24 @@ def _pair_flags(
 ) -> np.ndarray:
     """`[T, S, 9]`."""
     just_said = {value.words for value in stated}
-    held = [Candidate(target.current).words if target.current else None for target in targets]
+    held = [value_words(target.current.value) if target.current else None for target in targets]
     keys = [{" ".join(name_words(key)): score for key, score in value.keys} for value in values]
-    rows = []
+    flags: list[float] = []
     for target, profile, current in zip(targets, profiles, held, strict=True):
-        names = (profile.name, profile.head, *profile.entities)
+        names = {profile.name, profile.head, *profile.entities}
+        intents = set(target.slot.intents)
         for value, scores in zip(values, keys, strict=True):
-            other = value.profile
-            rows.append(
-                (
-                    value.is_current(target),
-                    value.source.slot.name == target.slot.name and not value.attribute,
-                    value.words == current,
-                    value.words != current and value.words in held,
-                    value.words in just_said,
-                    not profile.head_stems.isdisjoint(other.head_stems),
-                    not profile.entities.isdisjoint(other.entities),
-                    not set(target.slot.intents).isdisjoint(value.source.slot.intents),
-                    max(scores.get(name, 0.0) for name in names),
-                )
+            slot, words = value.source.slot, value.words
+            own = slot.name == target.slot.name and not value.attribute
+            flags += (
+                own and value.is_current(target),
+                own,
+                words == current,
+                words != current and words in held,
+                words in just_said,
+                not profile.head_stems.isdisjoint(value.profile.head_stems),
+                not profile.entities.isdisjoint(value.profile.entities),
+                not intents.isdisjoint(slot.intents),
+                0.0 if names.isdisjoint(scores) else max(scores.get(name, 0.0) for name in names),
             )
-    return np.array(rows, dtype=np.float32).reshape(len(targets), len(values), -1)
+    return np.fromiter(flags, np.float32).reshape(len(targets), len(values), -1)

@@ -38,6 +38,7 @@ def name_words(identifier: str) -> tuple[str, ...]:
     return tuple(" ".join(_ABBREVIATIONS.get(word, word) for word in words).split())
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """A crude stem, enough to match `hotels` with `hotel` and `colour` with `color`."""
     return word.lower().replace("our", "or").removesuffix("s")[:_STEM_LENGTH]
@@ -51,6 +52,8 @@ def plain_word(word: str) -> str:
 
 def value_text(value: Any) -> str:
     """As much of a slot's value as the model reads."""
+    if isinstance(value, str):
+        return value[:MAX_VALUE_CHARACTERS]
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = ", ".join(map(str, value[:10])) if isinstance(value, list) else str(value)
@@ -61,3 +64,8 @@ def value_text(value: Any) -> str:
 def plain_words(text: str) -> tuple[str, ...]:
     """A value's words, such that `Two` equals `2`."""
     return tuple(plain_word(word.text) for word in split_words(text))
+
+
+def value_words(value: Any) -> tuple[str, ...]:
+    """The form in which two values are compared."""
+    return plain_words(value_text(value))
