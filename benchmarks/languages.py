@@ -24,7 +24,8 @@ _GERMAN = (
         "trag {title} für {day} ein|erstelle die Aufgabe {title}|füge {title} zur Liste hinzu",
         "train": "ein Zug nach {city}|buche {day} eine Fahrt nach {city}|ich muss nach {city}|"
         "wann fährt die Bahn nach {city}|Fahrkarte nach {city} für {day}|suche eine Verbindung|"
-        "wie komme ich {day} nach {city}|nächster ICE nach {city}|reserviere ein Ticket nach {city}",
+        "wie komme ich {day} nach {city}|nächster ICE nach {city}|"
+        "reserviere ein Ticket nach {city}",
         "call": "ruf {person} an|verbinde mich mit {person}|Anruf bei {person}|wähle {person}|"
         "ich möchte {person} sprechen|telefonieren|klingel bei {person} durch|"
         "kannst du {person} anrufen|hol mir {person} ans Telefon",
@@ -46,12 +47,14 @@ _GERMAN = (
 _CHINESE = (
     {
         "weather": "{day}{city}天气怎么样|{city}{day}会下雨吗|查一下{city}的天气|{day}冷不冷|"
-        "{city}现在多少度|{day}在{city}要带伞吗|{city}{day}的天气预报|{day}{city}会下雪吗|{city}热吗",
+        "{city}现在多少度|{day}在{city}要带伞吗|{city}{day}的天气预报|"
+        "{day}{city}会下雪吗|{city}热吗",
         "message": "告诉{person}{body}|给{person}发短信说{body}|跟{person}说{body}|发消息给{person}|"
         "通知{person}{body}|给{person}留言{body}|发微信告诉{person}{body}|"
         "帮我转告{person}{body}|给{person}发条信息",
         "task": "提醒我{day}{title}|新建任务{title}|记一下{title}|把{title}加到待办|"
-        "{day}别忘了{title}|添加事项{title}|帮我记住{day}{title}|创建一个{title}的提醒|待办里加上{title}",
+        "{day}别忘了{title}|添加事项{title}|"
+        "帮我记住{day}{title}|创建一个{title}的提醒|待办里加上{title}",
         "meeting": "{day}在{city}开会|安排{day}和{person}开会|约{person}在{city}见面|订一个会议|"
         "{day}去{city}参加会议|和{person}约个会议|{day}跟{person}在{city}碰头|"
         "在{city}安排一场会议|把会议定在{day}",

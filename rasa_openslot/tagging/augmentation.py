@@ -9,19 +9,20 @@ from typing import NamedTuple
 from rasa_openslot.tagging.examples import Example, Span
 from rasa_openslot.tagging.labels import Kind
 from rasa_openslot.tagging.values import EntityProfile
-from rasa_openslot.text.words import split_words
+from rasa_openslot.text.words import Word, split_words
 
 SWAP = 0.3  # a value becomes another of its entity
 ROLE_SWAP = 0.7
 LISTED = 0.25  # ... or one from its lookup table or synonyms
 INVENT = 0.2  # ... or, scaled by the entity's novelty, gets words that it never had
 LENGTHEN = 0.3  # a one-word name takes the last word of another, if that has several
-COMPOUND = 0.25  # an invented value gains a word, perhaps after a hyphen or an apostrophe
+COMPOUND = 0.08  # a value's last word becomes two, joined by a space, hyphen or apostrophe
 EXTEND = 0.04  # a value is followed by a comma and another
 BACKGROUND = 0.45  # an out-of-scope message is a sentence on some other subject
 FRAMED = 0.7  # an out-of-scope message keeps the grammar of a real one
 FUNCTION_WORDS = 120
 MISTYPE = 0.1  # a word outside the values gets a typing slip
+CLIP = 0.1  # the message starts at its first value
 LOWER = 0.3
 CAPITALISE = 0.12
 PUNCTUATE = 0.1
@@ -83,13 +84,15 @@ class Augmenter:
         """The example `index`, perhaps with other values, in lower case or inside a form."""
         original, chance = self._examples[index], self._rng.random
         example = self._with_other_values(original)
-        if chance() < MISTYPE * (1 if example.spans else 2):
+        if mistyped := chance() < MISTYPE * (1 if example.spans else 2):
             example = self._mistyped(example)
+        if example.spans and chance() < CLIP:
+            example = self._clipped(example)
         origin = index if example.text == original.text else None
         text = example.text
         if chance() < LOWER and len(text.lower()) == len(text):
             text = text.lower()
-        if chance() < CAPITALISE and len(text[0].upper()) == 1:
+        if chance() < CAPITALISE and not mistyped and len(text[0].upper()) == 1:
             text = text[0].upper() + text[1:]
         if chance() < PUNCTUATE and text[-1].isalnum():
             text += self._rng.choice(".?!")
@@ -177,14 +180,18 @@ class Augmenter:
                 text += value
         return replace(example, text=text + example.text[done:], spans=tuple(spans))
 
+    def _clipped(self, example: Example) -> Example:
+        """The example from its first value on, if a word that can carry the intent remains."""
+        cut = example.spans[0].start
+        remaining = {word.text.lower() for word in _context_words(example) if word.start > cut}
+        if remaining <= self._function_words:
+            return example
+        return replace(example, text=example.text[cut:], spans=_shifted(example.spans, 0, -cut))
+
     def _mistyped(self, example: Example) -> Example:
         rng, text = self._rng, example.text
-        outside = [
-            word
-            for word in split_words(text)
-            if len(word.text) > 1 and word.text.isalpha()
-            if not any(span.start <= word.start < span.end for span in example.spans)
-        ]
+        # An unknown word with a capital is more often a name than a slip.
+        outside = [word for word in _context_words(example) if not word.text[0].isupper()]
         if not outside:
             return example
         word = rng.choice(outside)
@@ -192,13 +199,7 @@ class Augmenter:
         one, other = text[at], text[at + 1]
         slips = [one + other * 2, one + other + rng.choice(self._letters)]
         slip = rng.choice(slips + ([one, other + one] if len(word.text) > 3 else []))
-        shift = len(slip) - 2
-        spans = tuple(
-            replace(span, start=span.start + shift, end=span.end + shift)
-            if span.start > at
-            else span
-            for span in example.spans
-        )
+        spans = _shifted(example.spans, at, len(slip) - 2)
         return replace(example, text=text[:at] + slip + text[at + 2 :], spans=spans)
 
     def _extended(self, value: str, profile: EntityProfile) -> list[str]:
@@ -220,8 +221,13 @@ class Augmenter:
             words = value.split(" ")
             changed = 1 if len(words) == 1 else 0.5
             value = " ".join(self._invent(w) if rng.random() < changed else w for w in words)
-            if value.replace(" ", "").isalpha() and len(words) < 3 and rng.random() < COMPOUND:
-                value += rng.choice("  -'") + self._invent(words[-1])
+        if (
+            value.replace(" ", "").isalpha()
+            and rng.random() < COMPOUND * boldness * profile.novelty
+        ):
+            *first, last = value.split(" ")
+            joint = rng.choice(["{0} {1}", "{0}-{1}", "{1[0]}'{0}"])
+            value = " ".join([*first, joint.format(last, self._invent(last))]) if last else value
         return value
 
     def _invent(self, word: str) -> str:
@@ -235,3 +241,20 @@ class Augmenter:
             head, tail = rng.choices(self._open_words, k=2)
             new = head[: rng.randint(2, 4)] + tail[-rng.randint(2, 4) :]
         return new.capitalize() if word[0].isupper() else new.lower()
+
+
+def _context_words(example: Example) -> list[Word]:
+    """The words of two letters or more that are outside the values."""
+    return [
+        word
+        for word in split_words(example.text)
+        if len(word.text) > 1 and word.text.isalpha()
+        if not any(span.start <= word.start < span.end for span in example.spans)
+    ]
+
+
+def _shifted(spans: Sequence[Span], since: int, by: int) -> tuple[Span, ...]:
+    return tuple(
+        replace(span, start=span.start + by, end=span.end + by) if span.start >= since else span
+        for span in spans
+    )

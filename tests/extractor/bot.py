@@ -103,6 +103,7 @@ EXAMPLES = {
         "[Ali Khan](person)'s records",
         "chart of [Sean O'Neil](person)",
         "find [Rosa Diaz](person)'s file",
+        "[Hana Novak](person)'s chart please",
     ],
     "dose": [
         "take [20](dose)[ml](unit)",
@@ -123,8 +124,8 @@ EXAMPLES = {
         'from [Oslo]{"entity": "city", "role": "from"} to [Bern]{"entity": "city", "role": "to"}',
         'fly from [Oslo]{"entity": "city", "role": "from"}',
         'a flight to [Riga]{"entity": "city", "role": "to"}',
-        'go to [Doha]{"entity": "city", "role": "to"} from [Oslo]{"entity": "city", "role": "from"}',
-        'leaving [Milan]{"entity": "city", "role": "from"} for [Kyiv]{"entity": "city", "role": "to"}',
+        'to [Doha]{"entity": "city", "role": "to"} from [Oslo]{"entity": "city", "role": "from"}',
+        'from [Rome]{"entity": "city", "role": "from"} to [Kyiv]{"entity": "city", "role": "to"}',
         'a ticket from [Accra]{"entity": "city", "role": "from"}',
         'to [Seoul]{"entity": "city", "role": "to"} from [Perth]{"entity": "city", "role": "from"}',
         "book a trip",
