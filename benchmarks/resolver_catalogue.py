@@ -5,6 +5,7 @@ same parses, so the differences are the resolver's alone.
 """
 
 import csv
+import logging
 import tempfile
 from argparse import Namespace
 from collections.abc import Collection, Sequence
@@ -64,9 +65,11 @@ def train_resolver(examples: Sequence[Example]) -> Resolver:
 
 def extract(suite: Suite, gold: list[Example], archive: Path | None, folder: Path) -> list[Parse]:
     from rasa.core.agent import Agent
+    from rasa.utils.log_utils import configure_structlog
 
     from rasa_openslot.cli.trial import parse_examples, train_nlu
 
+    configure_structlog(logging.WARNING)
     archive = archive or train_nlu({"pipeline": PIPELINE}, suite.train, folder).archive
     return [prediction.parse for prediction in parse_examples(Agent.load(archive), gold)]
 

@@ -56,6 +56,20 @@ def megabytes(field: str) -> float:
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 
 
+def longest_wait_in_reload(resolver: Resolver, path: Path, name: str) -> float:
+    """The slowest message, in milliseconds, while the edited file is read again."""
+    with path.open("a", encoding="utf-8") as file:
+        file.write("new,A New Product,1\n")
+    [loading] = resolver.library.poll() + resolver.library.poll()
+    longest = 0.0
+    while loading.is_alive():
+        started = time.perf_counter()
+        time.sleep(0.02)  # Waking up needs the interpreter's lock too, so it is timed.
+        resolver.resolve(FRAMES[0].format(name), "shop", [])
+        longest = max(longest, 1000 * (time.perf_counter() - started - 0.02))
+    return longest
+
+
 def measure(path: Path, names: list[str]) -> str:
     def example(index: int, name: str) -> Annotated:
         frame = FRAMES[index % len(FRAMES)]
@@ -85,19 +99,20 @@ def measure(path: Path, names: list[str]) -> str:
         if case == "typo":
             chosen = [e["knowledge"]["name"].lower() for e in found if "knowledge" in e]
             outcomes.append((chosen == [name], bool(chosen) and name not in chosen))
+    held, wait = megabytes("VmRSS") - before, longest_wait_in_reload(resolver, path, names[0])
     median, slowest = np.percentile(np.concatenate(list(times.values())), [50, 99])
     by_case = "".join(f"{np.median(each):9.2f}" for each in times.values())
     right, wrong = 100 * np.mean(outcomes, axis=0)
     return (
-        f"{seconds:9.1f}{megabytes('VmRSS') - before:9.0f}{megabytes('VmHWM') - before:9.0f}"
-        f"{median:11.2f}{slowest:9.2f}{by_case}{right:13.1f}{wrong:9.1f}"
+        f"{seconds:9.1f}{held:9.0f}{megabytes('VmHWM') - before:9.0f}"
+        f"{median:11.2f}{slowest:9.2f}{by_case}{right:13.1f}{wrong:9.1f}{wait:11.0f}"
     )
 
 
 def run(arguments: Namespace) -> None:
     words = FrozenEncoder.fetch().common_words(20_000)
     times = "median ms   p99 ms    exact     typo unlisted"
-    print(f"  records  index s  held MB  peak MB  {times}  typos right    wrong")
+    print(f"  records  index s  held MB  peak MB  {times}  typos right    wrong  reload ms")
     for count in arguments.records:
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch) / "products.csv"

@@ -19,7 +19,8 @@ SEARCHED_CHARACTERS = 4000
 SEARCHED_WORDS = 16
 # However short a list is, authors put common words into it; it counts as at least this long.
 _MIN_RECORDS = 300
-_CAPITAL_LETTER = 2.0
+# In nats: what a capital adds to a name's rarity, and the most that its commoner words may add.
+_CAPITAL_LETTER, _COMMON_WORDS = 2.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -87,11 +88,20 @@ class Message:
 
     def evidence(self, phrase: Phrase, records: int = 0) -> float:
         """Log of how much likelier `phrase` is as one of `records` names than as ordinary words."""
-        typed = self.text[phrase.start : phrase.end]
-        before = self.text[max(0, phrase.start - 40) : phrase.start].rstrip()
-        stands_out = typed[:1].isupper() and before[-1:].islower() and typed != "I"
-        rarity = self.bot.rarity(phrase.folded) + _CAPITAL_LETTER * stands_out
+        rarity = self.bot.rarity(phrase.folded) + _CAPITAL_LETTER * self._stands_out(phrase)
         return rarity - math.log(max(records, _MIN_RECORDS))
+
+    def chatter(self, phrase: Phrase) -> float:
+        """The part of `evidence` that comes only from piling up common words."""
+        rarest = max(map(self.bot.rarity, phrase.folded.split()))
+        surplus = self.bot.rarity(phrase.folded) - rarest - _COMMON_WORDS
+        return 0.0 if self._stands_out(phrase) else max(surplus, 0.0)
+
+    def _stands_out(self, phrase: Phrase) -> bool:
+        """It has a capital letter, and follows a word that has none."""
+        before = self.text[max(0, phrase.start - 40) : phrase.start].rstrip()
+        is_pronoun = phrase.folded.partition(" ")[0] in ("i", "im", "ill", "ive", "id")
+        return self.text[phrase.start].isupper() and before[-1:].islower() and not is_pronoun
 
     def has_synonym(self, entity: Entity) -> bool:
         """Tells whether the value is another component's word, or one that synonyms map to.

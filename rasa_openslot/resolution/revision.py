@@ -14,7 +14,7 @@ from rasa_openslot.resolution.message import Entity, Message, mark_as_changed
 from rasa_openslot.resolution.streams import Key
 
 # What evidence and context must add up to for a new entity, of a key that the intent has or not.
-_ADD_EXPECTED, _ADD_UNEXPECTED = 5.0, 10.5
+_ADD_EXPECTED, _ADD_UNEXPECTED = 5.0, 10.0
 # By how much a change must beat what the extractor said.
 _MARGIN = 0.5
 # The extractor's confidence from which its boundaries are respected.
@@ -74,8 +74,15 @@ class _Revision:
         if key is None:
             return None
         context = candidate.logit(key) + candidate.presence(key)
-        needed = _ADD_EXPECTED if key in self.expected else _ADD_UNEXPECTED
-        odds = context + candidate.evidence[key] - needed
+        if key in self.expected:
+            odds = context + candidate.evidence[key] - _ADD_EXPECTED
+        else:
+            # Small talk is full of titles. A whole message has no context to speak for it.
+            is_alone = self.phrase.covers(self.message.phrases[0]) and self.phrase.covers(
+                self.message.phrases[-1]
+            )
+            evidence = candidate.evidence[key] - self.message.chatter(self.phrase)
+            odds = context * (not is_alone) + evidence - _ADD_UNEXPECTED
         if min(context, odds) < 0:
             return None
         confidence = round(1 / (1 + math.exp(-odds)), 4)

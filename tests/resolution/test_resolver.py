@@ -191,6 +191,14 @@ def test_a_type_takes_the_spelling_of_the_entity_that_a_slot_maps(resolver, tmp_
     assert pairs(found) == [("gym", "Kraftwerk Fitness")]
 
 
+def test_small_talk_is_no_title_even_of_a_key_with_no_example(resolver, tmp_path):
+    titles = ["See You Again", "What Do You Mean", "Never Mind", "Let It Be"]
+    resolver = with_files(resolver, tmp_path, {"kb/tune.csv": "\n".join(["name", *titles])})
+    for text in ["see you again", "what do you mean", "oh never mind then"]:
+        assert resolve(resolver, text, "greet") == []
+    assert pairs(resolve(resolver, "who sings Let It Be", "greet"))[0][1] == "Let It Be"
+
+
 def test_nothing_is_added_to_a_free_text_answer(resolver):
     assert resolve(resolver, "put on bohemian rhapsody", "play", Turn(asked_for_text=True)) == []
 
