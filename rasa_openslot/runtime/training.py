@@ -2,9 +2,11 @@
 
 import ctypes
 import platform
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -22,7 +24,7 @@ def reuse_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 class Dropout(nn.Module):
@@ -40,3 +42,32 @@ class Dropout(nn.Module):
             self._mask = x.new_empty(2 * x.numel()).bernoulli_(self._keep).div_(self._keep)
         start = int(torch.randint(len(self._mask) - x.numel(), ()))
         return x * self._mask[start : start + x.numel()].view(x.shape)
+
+
+class AdamW:
+    """PyTorch's fused AdamW without `torch.optim.Optimizer`, whose first use loads a compiler."""
+
+    def __init__(self, parameters: Iterable[nn.Parameter], rate: float) -> None:
+        self._rate = rate
+        self._state = [
+            (p, torch.zeros_like(p), torch.zeros_like(p), p.new_zeros(())) for p in parameters
+        ]
+
+    @torch.no_grad()
+    def step(self, share: float) -> None:
+        """Apply the gradients at this share of the learning rate, and clear them."""
+        active = [entry for entry in self._state if entry[0].grad is not None]
+        parameters, means, squares, counts = map(list, zip(*active, strict=True))
+        adamw(
+            *(parameters, [p.grad for p in parameters], means, squares, [], counts),
+            lr=self._rate * share,
+            beta1=0.9,
+            beta2=0.98,
+            eps=1e-8,
+            weight_decay=0.01,
+            amsgrad=False,
+            maximize=False,
+            fused=True,
+        )
+        for parameter in parameters:
+            parameter.grad = None

@@ -18,10 +18,11 @@ INVENT = 0.2  # ... or, scaled by the entity's novelty, gets words that it never
 LENGTHEN = 0.3  # a one-word name takes the last word of another, if that has several
 COMPOUND = 0.08  # a value's last word becomes two, joined by a space, hyphen or apostrophe
 EXTEND = 0.04  # a value is followed by a comma and another
-BACKGROUND = 0.45  # an out-of-scope message is a sentence on some other subject
-FRAMED = 0.7  # an out-of-scope message keeps the grammar of a real one
+BACKGROUND = 0.55  # an out-of-scope message is a sentence on some other subject
+RANDOM_WORDS = 0.25  # ... or random words; the rest are random letters
 FUNCTION_WORDS = 120
 MISTYPE = 0.1  # a word outside the values gets a typing slip
+FILL = 0.15  # a common word is put in, as in a wording that the examples lack
 CLIP = 0.1  # the message starts at its first value
 LOWER = 0.3
 CAPITALISE = 0.12
@@ -45,6 +46,7 @@ class Lesson:
     asked: Kind | None = None
     purpose: Purpose | None = None
     origin: int | None = None
+    tagged: bool = True  # False where made-up words could as well be a value
 
 
 class Language(NamedTuple):
@@ -88,6 +90,8 @@ class Augmenter:
             example = self._mistyped(example)
         if example.spans and chance() < CLIP:
             example = self._clipped(example)
+        if self._vocabulary and chance() < FILL:
+            example = self._filled(example)
         origin = index if example.text == original.text else None
         text = example.text
         if chance() < LOWER and len(text.lower()) == len(text):
@@ -109,17 +113,13 @@ class Augmenter:
         return Lesson(Example(value, None, (Span(0, len(value), *kind),)), asked, Purpose.ANSWER)
 
     def out_of_scope(self) -> Lesson:
-        """An unrelated sentence, an example with its meaning replaced, random words or letters."""
+        """An unrelated sentence, random words or random letters."""
         rng = self._rng
         chance = rng.random() if self._vocabulary else 1
-        if chance < BACKGROUND and self._unrelated:
+        if natural := chance < BACKGROUND and bool(self._unrelated):
             words = rng.choice(self._unrelated).split()
-        elif chance < FRAMED and (framed := self._reworded(rng.choice(self._examples))):
-            words = framed
-        elif chance < 0.85:
-            count = len(self._vocabulary)
-            ranks = [count ** rng.random() for _ in range(rng.randint(2, 5))]
-            words = [self._vocabulary[int(rank) - 1] for rank in ranks]
+        elif chance < BACKGROUND + RANDOM_WORDS:
+            words = [self._common_word() for _ in range(rng.randint(2, 5))]
             words += rng.choices(self._vocabulary, k=rng.randint(1, 3))
             rng.shuffle(words)
         else:
@@ -128,18 +128,12 @@ class Augmenter:
         asked = rng.choice(self._kinds) if self._kinds and rng.random() < 0.5 else None
         if asked and self._profiles[asked.entity].could_be(len(words)):
             asked = None
-        return Lesson(Example(" ".join(words), None), asked, Purpose.OUT_OF_SCOPE)
-
-    def _reworded(self, example: Example) -> list[str]:
-        """The example's function words around random others, if more than its values changed."""
-        words, changed = [], 0
-        for word in split_words(example.text):
-            if word.text.lower() in self._function_words or not word.text.isalpha():
-                words.append(word.text)
-            else:
-                words.append(self._vocabulary[int(len(self._vocabulary) * self._rng.random() ** 2)])
-                changed += not any(span.start <= word.start < span.end for span in example.spans)
-        return words if changed and len(words) > 2 else []
+        return Lesson(
+            Example(" ".join(words), None),
+            asked,
+            Purpose.OUT_OF_SCOPE,
+            tagged=natural or bool(asked),
+        )
 
     def _question(self, example: Example) -> Kind | None:
         """What a form may have asked. The more of a message a value is, the likelier."""
@@ -188,6 +182,21 @@ class Augmenter:
             return example
         return replace(example, text=example.text[cut:], spans=_shifted(example.spans, 0, -cut))
 
+    def _common_word(self) -> str:
+        """A word, drawn at roughly its natural frequency (Zipf's law, less its very top)."""
+        rank = 10 * (1 + len(self._vocabulary) / 10) ** self._rng.random() - 10
+        return self._vocabulary[min(int(rank), len(self._vocabulary) - 1)]
+
+    def _filled(self, example: Example) -> Example:
+        """The example with one more word. Next to a value, that word could be part of it."""
+        edges = {span.end for span in example.spans}
+        places = [w.start for w in _context_words(example) if not edges & {w.start, w.start - 1}]
+        if not places:
+            return example
+        at, word = self._rng.choice(places), self._common_word() + " "
+        spans = _shifted(example.spans, at, len(word))
+        return replace(example, text=example.text[:at] + word + example.text[at:], spans=spans)
+
     def _mistyped(self, example: Example) -> Example:
         rng, text = self._rng, example.text
         # An unknown word with a capital is more often a name than a slip.
@@ -226,7 +235,7 @@ class Augmenter:
             and rng.random() < COMPOUND * boldness * profile.novelty
         ):
             *first, last = value.split(" ")
-            joint = rng.choice(["{0} {1}", "{0}-{1}", "{1[0]}'{0}"])
+            joint = rng.choice(["{0} {1}", "{0}-{1}", "{1} {1[0]}'{0}"])
             value = " ".join([*first, joint.format(last, self._invent(last))]) if last else value
         return value
 

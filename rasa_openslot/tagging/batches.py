@@ -24,11 +24,12 @@ POOL_BATCHES = 4
 
 
 class Batch(NamedTuple):
-    """A batch's inputs, its classes `[B]` and its tags `[B, T]`."""
+    """A batch's inputs, its classes `[B]`, its tags `[B, T]`, and whose tags count `[B]`."""
 
     inputs: Inputs
     classes: Tensor
     tags: Tensor
+    tagged: Tensor
 
 
 def batch_indices(lengths: Sequence[int], size: int, rng: random.Random) -> Iterator[list[int]]:
@@ -92,9 +93,12 @@ class Collator:
             *(characters, word_lengths, flags, np.stack(asked), np.array(pieces, dtype=np.int64)),
             *(first, last, extra, word_ids, list(map(len, sentences)), piece_counts),
             *([self._class_of(lesson) for lesson in lessons], tags),
+            [lesson.tagged for lesson in lessons],
         )
-        *inputs, classes, gold = (torch.as_tensor(field, device=self._device) for field in fields)
-        return Batch(Inputs(*inputs), classes, gold)
+        *inputs, classes, gold, tagged = (
+            torch.as_tensor(field, device=self._device) for field in fields
+        )
+        return Batch(Inputs(*inputs), classes, gold, tagged)
 
     def _masked(self, ids: list[int], rng: random.Random | None) -> list[int]:
         """The pieces, a few of them hidden. The encoder's two markers stay."""

@@ -21,6 +21,7 @@ from rasa_openslot.tagging.priors import set_priors, unrelated_sentences
 from rasa_openslot.tagging.schema import Schema
 from rasa_openslot.tagging.tagger import Tagger, network_inputs
 from rasa_openslot.tagging.values import EntityProfile, answer_intents, profile_entities
+from rasa_openslot.tagging.vocabulary import bot_vocabulary
 from rasa_openslot.tagging.windows import windows
 from rasa_openslot.text.checkpoint import Checkpoint
 from rasa_openslot.text.transformer import Transformer, TransformerShape, load_transformer
@@ -28,7 +29,6 @@ from rasa_openslot.text.words import split_words
 
 SIZE, DROPOUT = 48, 0.2
 PAPER_SIZE, PAPER_DROPOUT = 100, 0.3
-VOCABULARY_WORDS = 20_000
 _VARYING_AXES = {
     "characters": [0, 1],
     "word_lengths": [0],
@@ -67,7 +67,8 @@ def train_network(
         set_priors(network, schema, corpus.examples, collate)
 
     tokenizer = schema.reader.tokenizer
-    vocabulary = tokenizer.common_words(VOCABULARY_WORDS) if tokenizer else []
+    texts = (example.text for example in corpus.examples)
+    vocabulary = bot_vocabulary(tokenizer, texts) if tokenizer else []
     kinds = [kind for kind in schema.tags.kinds if kind.entity in profiles]
     language = Language(schema.reader.alphabet, vocabulary, unrelated_sentences(network, collate))
     augmenter = Augmenter(corpus.examples, profiles, kinds, language, rng)

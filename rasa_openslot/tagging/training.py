@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from rasa_openslot.runtime.training import reuse_freed_memory
+from rasa_openslot.runtime.training import AdamW, reuse_freed_memory
 from rasa_openslot.tagging.augmentation import Augmenter
 from rasa_openslot.tagging.batches import NO_CLASS, Batch, Collator, batch_indices
 from rasa_openslot.tagging.examples import Example
@@ -29,7 +29,6 @@ WARM_UP = 0.08
 LANGUAGE_MODEL_WEIGHT = 0.1
 OUT_OF_SCOPE_COUNT = 3
 ANSWER_COUNT = 4
-WEIGHT_DECAY = 0.01
 
 Progress = Callable[[range], Iterable[int]]
 
@@ -53,9 +52,7 @@ def fit(
     progress: Progress,
 ) -> None:
     """Minimise eq. 21 with AdamW, whose weight decay is the equation's L2 penalty."""
-    groups = _parameter_groups(network)
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True)
-    rates = [group["lr"] for group in optimiser.param_groups]
+    optimisers = _optimisers(network)
     size = min(BATCH_SIZE, max(len(examples), 8))
     batches = batch_indices([len(example.text) for example in examples], size, rng)
     has_values = any(example.spans for example in examples)
@@ -66,12 +63,10 @@ def fit(
         lessons += [augmenter.out_of_scope() for _ in range(OUT_OF_SCOPE_COUNT)]
         lessons += [augmenter.bare_answer() for _ in range(ANSWER_COUNT * has_values)]
         share = min((step + 1) / (WARM_UP * steps + 1), (steps - step) / ((1 - WARM_UP) * steps), 1)
-        for group, rate in zip(optimiser.param_groups, rates, strict=True):
-            group["lr"] = rate * share
         _loss(network, collate(lessons, rng)).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
-        optimiser.step()
-        optimiser.zero_grad()
+        for optimiser in optimisers:
+            optimiser.step(share)
 
 
 def _loss(network: Network, batch: Batch) -> Tensor:
@@ -79,7 +74,9 @@ def _loss(network: Network, batch: Batch) -> Tensor:
     assert inputs.lengths is not None
     outputs = network(*inputs)
     filled = Packing.of(inputs.lengths).filled
-    loss = network.label_feed.loss(outputs.tag_scores, batch.tags, filled).mean()
+    loss = network.label_feed.loss(
+        outputs.tag_scores, batch.tags, filled * batch.tagged[:, None]
+    ).mean()
     intent_loss = functional.cross_entropy(
         outputs.class_scores, batch.classes, ignore_index=NO_CLASS
     )
@@ -90,15 +87,15 @@ def _loss(network: Network, batch: Batch) -> Tensor:
     return loss
 
 
-def _parameter_groups(network: Network) -> list[dict[str, object]]:
+def _optimisers(network: Network) -> list[AdamW]:
     """The new layers learn fastest, and the encoder's layers ever slower from the top down."""
     own = [p for name, p in network.named_parameters() if not name.startswith("transformer.")]
-    groups: list[dict[str, object]] = [{"params": own, "lr": HEAD_RATE}]
+    optimisers = [AdamW(own, HEAD_RATE)]
     if network.transformer:
-        shape = network.transformer.shape
-        rate = ENCODER_RATE * min(1, 384 / shape.width) ** 1.5
-        network.transformer.layers[:FROZEN_LAYERS].requires_grad_(False)
-        for depth, layer in enumerate(reversed(network.transformer.layers[FROZEN_LAYERS:])):
+        shape, layers = network.transformer.shape, network.transformer.layers
+        rate = ENCODER_RATE * min(1, 384 / shape.width) ** 1.5  # Wider encoders need less.
+        layers[:FROZEN_LAYERS].requires_grad_(False)
+        for depth, layer in enumerate(reversed(layers[FROZEN_LAYERS:])):
             decay = LAYER_DECAY ** (6 * depth / shape.layers)
-            groups.append({"params": list(layer.parameters()), "lr": rate * decay})
-    return groups
+            optimisers.append(AdamW(layer.parameters(), rate * decay))
+    return optimisers

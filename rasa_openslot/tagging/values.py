@@ -1,5 +1,6 @@
 """What the training data says about each entity's values."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from rasa_openslot.text.words import split_words
 
 COMMAS = ",，、"
 _FREE_TEXT_WORDS = 3
+_FEW_VALUES = 15
 _OPEN_NOVELTY = 0.3
 
 
@@ -29,8 +31,13 @@ class EntityProfile:
         counts = Counter(value.lower() for value in self.values)
         self.distinct = list(dict.fromkeys(self.values))
         self.novelty = sum(count == 1 for count in counts.values()) / len(self.values)
-        words = mean(len(value.split()) for value in self.distinct)
-        self.free_text = words >= _FREE_TEXT_WORDS and self.open
+        words = mean(map(_length_in_words, self.distinct))
+        # Authors repeat a few sample names and phrases, yet users will bring others.
+        if len(counts) < _FEW_VALUES:
+            names = mean(value.istitle() for value in self.distinct) > 0.5
+            floor = 0.6 if names or words >= _FREE_TEXT_WORDS else len(counts) / len(self.values)
+            self.novelty = max(self.novelty, floor)
+        self.free_text = words >= _FREE_TEXT_WORDS
 
     @property
     def open(self) -> bool:
@@ -45,6 +52,12 @@ class EntityProfile:
     def spans_commas(self) -> bool:
         """Whether a comma may be part of one value, as in an address or a message."""
         return self.free_text or any(map(has_list_comma, self.distinct))
+
+
+def _length_in_words(value: str) -> float:
+    """Where a script has no spaces, a word is taken to be two characters."""
+    unspaced = sum(unicodedata.east_asian_width(char) == "W" for char in value)
+    return max(len(value.split()), unspaced / 2)
 
 
 def has_list_comma(text: str) -> bool:

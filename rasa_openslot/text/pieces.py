@@ -38,6 +38,11 @@ class PieceTokenizer:
             "<mask>"
         )
 
+    @property
+    def size(self) -> int:
+        """The number of pieces in the vocabulary."""
+        return self._tokenizer.get_vocab_size()
+
     def encode(self, text: str, words: Sequence[Word] = ()) -> Pieces:
         """The pieces of `text`. A word that has none of its own gets a neighbour's."""
         text, words = _with_emoji_named(_SURROGATE.sub("?", text), words)
@@ -52,7 +57,7 @@ class PieceTokenizer:
 
     def common_words(self, limit: int) -> list[str]:
         """Whole words of the vocabulary, roughly from the most frequent down."""
-        ids = range(min(self._tokenizer.get_vocab_size(), 2 * limit))
+        ids = range(min(self.size, 2 * limit))
         tokens = [self._tokenizer.id_to_token(index) or "" for index in ids]
         marked = [token[1:] for token in tokens if token.startswith(("▁", "Ġ"))]
         words = marked if len(marked) > len(tokens) // 10 else tokens
