@@ -188,8 +188,8 @@ class Augmenter:
         return self._vocabulary[min(int(rank), len(self._vocabulary) - 1)]
 
     def _filled(self, example: Example) -> Example:
-        """The example with one more word. Next to a value, that word could be part of it."""
-        edges = {span.end for span in example.spans}
+        """The example with one more word. After a value, or first, it could be a value itself."""
+        edges = {0, *(span.end for span in example.spans)}
         places = [w.start for w in _context_words(example) if not edges & {w.start, w.start - 1}]
         if not places:
             return example
@@ -199,8 +199,10 @@ class Augmenter:
 
     def _mistyped(self, example: Example) -> Example:
         rng, text = self._rng, example.text
-        # An unknown word with a capital is more often a name than a slip.
-        outside = [word for word in _context_words(example) if not word.text[0].isupper()]
+        # An unknown word with a capital, or just before a value, could be a name.
+        starts = {span.start - 1 for span in example.spans}
+        words = _context_words(example)
+        outside = [word for word in words if word.text.islower() and word.end not in starts]
         if not outside:
             return example
         word = rng.choice(outside)

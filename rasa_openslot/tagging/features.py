@@ -10,7 +10,7 @@ from rasa_openslot.tagging.hints import Hints
 from rasa_openslot.text.pieces import Pieces, PieceTokenizer
 from rasa_openslot.text.words import Word
 
-SHAPE_WIDTH = 8
+SHAPE_WIDTH = 10
 UNKNOWN_CHARACTER = 1
 MAX_WORD_CHARACTERS = 10
 _NO_PIECES = Pieces([], [], [])
@@ -39,8 +39,8 @@ class Reader:
 
     def read(self, text: str, words: Sequence[Word]) -> Features:
         """The inputs for `text`, whose words are `words`."""
-        flags = np.concatenate([_shapes(text, words), self.hints.mark(text, words)], axis=1)
         pieces = self.tokenizer.encode(text, words) if self.tokenizer else _NO_PIECES
+        flags = np.concatenate([_shapes(text, words, pieces), self.hints.mark(text, words)], axis=1)
         return Features([self._spell(word.text.lower()) for word in words], flags, pieces)
 
     def _spell(self, word: str) -> tuple[int, ...]:
@@ -63,9 +63,10 @@ def spelling_arrays(spellings: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.
     return np.array(padded, dtype=np.int64), np.array(lengths, dtype=np.int64)
 
 
-def _shapes(text: str, words: Sequence[Word]) -> np.ndarray:
+def _shapes(text: str, words: Sequence[Word], pieces: Pieces) -> np.ndarray:
     """What lower-casing and splitting hid. A message in capitals reads as one in lower case."""
     cased = not text.isupper()
+    rare = [last > first for first, last in zip(pieces.first, pieces.last, strict=True)]
     rows = [
         (
             cased and word[0].isupper(),
@@ -76,7 +77,9 @@ def _shapes(text: str, words: Sequence[Word]) -> np.ndarray:
             "." in word[1:] and "@" not in word,
             start > 0 and not text[start - 1].isspace(),
             end < len(text) and not text[end].isspace(),
+            in_pieces,
+            in_pieces and cased and word[0].isupper(),
         )
-        for word, start, end in words
+        for (word, start, end), in_pieces in zip(words, rare or [False] * len(words), strict=True)
     ]
     return np.array(rows, dtype=np.float32).reshape(len(words), SHAPE_WIDTH)

@@ -22,6 +22,7 @@ from rasa_openslot.tagging.layers import (
 from rasa_openslot.text.transformer import Packing, Transformer
 
 SIMILARITY_SCALE = 10.0
+FLAG_GAIN = 3.0  # A few flags stand beside hundreds of the encoder's numbers.
 PRETRAINED_DROPOUT = 0.1
 # Beside a pretrained encoder, the intent decoder at full weight memorises small data.
 INTENT_DECODER_SHARE = 0.2
@@ -119,7 +120,7 @@ class Network(nn.Module):
         asked = self.from_asked(batch.asked)
         x = spelled.unsqueeze(0) if batch.word_ids is None else _rows(spelled, batch.word_ids)
         x = x + self.from_flags(batch.flags) + asked[:, None, :width]
-        shortcut = batch.flags
+        shortcut = FLAG_GAIN * batch.flags
         class_scores = asked[:, width:] + FORBIDDEN * (1 - batch.asked[:, -1:]) * self.answer_class
         if self.transformer:
             words, sentences = self.pretrained_vectors(batch)
