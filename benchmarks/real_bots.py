@@ -5,6 +5,7 @@ python -m benchmarks.real_bots DATA
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -16,8 +17,9 @@ import yaml
 NEED_DOWNLOADS = ("Spacy", "Duckling")
 
 
-def passed_stories(bot: Path, classifier: str) -> str:
+def passed_stories(bot: Path, classifier: str, cache: str) -> str:
     """Train a copy of `bot` with `classifier` under DIET's options, and run `rasa test core`."""
+    environment = {**os.environ, "RASA_CACHE_DIRECTORY": cache}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(shutil.copytree(bot, Path(name) / "bot", copy_function=shutil.copyfile))
         folder.chmod(0o755)
@@ -30,7 +32,7 @@ def passed_stories(bot: Path, classifier: str) -> str:
         (folder / "config.yml").write_text(yaml.safe_dump(config))
         for command in (["train"], ["test", "core", "--e2e", "--no-plot", "-s", "tests"]):
             rasa = [sys.executable, "-m", "rasa", *command]
-            subprocess.run(rasa, cwd=folder, check=True, capture_output=True)
+            subprocess.run(rasa, cwd=folder, env=environment, check=True, capture_output=True)
         report = json.loads((folder / "results/story_report.json").read_bytes())
     return "{correct} of {total}".format(**report["conversation_accuracy"])
 
@@ -40,8 +42,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     for bot in sorted((parser.parse_args().data / "bots").iterdir()):
-        for classifier in ("rasa_openslot.OpenSlotExtractor", "DIETClassifier"):
-            print(bot.name, classifier, passed_stories(bot, classifier), flush=True)
+        with tempfile.TemporaryDirectory() as cache:  # So both get the very same policies.
+            for classifier in ("rasa_openslot.OpenSlotExtractor", "DIETClassifier"):
+                print(bot.name, classifier, passed_stories(bot, classifier, cache), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Small things that make PyTorch train faster on a CPU."""
 
 import ctypes
+import os
 import platform
 from collections.abc import Iterable
 
@@ -15,8 +16,12 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether the device has bfloat16 instructions. Emulated, it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    unmasked = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return unmasked and torch.cpu._is_avx512_bf16_supported()
+    ceiling = os.environ.get("ONEDNN_MAX_CPU_ISA", "ALL").upper()
+    return (
+        torch.cpu._is_avx512_bf16_supported()
+        and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        and not ceiling.endswith(("SSE41", "AVX", "AVX2", "CORE", "VNNI"))
+    )
 
 
 def reuse_freed_memory() -> None:

@@ -120,6 +120,17 @@ def test_cross_validation_scores_the_extractor(tmp_path):
     assert min(entities.test["OpenSlotExtractor"]["F1-score"]) == 1
 
 
+def test_a_processor_without_bfloat16_trains_in_full_precision(tmp_path, monkeypatch):
+    import torch
+
+    from rasa_openslot.runtime.training import has_bfloat16
+
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
+    assert not has_bfloat16(torch.device("cpu"))
+    agent = trained(tmp_path, TWO_INTENTS, {"effort": 0.15})
+    assert values(parse(agent, "bring me rice")) == [("rice", "dish")]
+
+
 def test_changing_the_language_changes_the_encoder(tmp_path, monkeypatch):
     from rasa_openslot.text import checkpoint
 
