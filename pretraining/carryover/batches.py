@@ -24,19 +24,22 @@ class Corpus:
     """A row of arrays for each example. Rows hold texts as indices into `table`."""
 
     rows: list[Row]
-    domains: list[frozenset[str]]
     table: np.ndarray
+
+    def mixed_with(self, other: "Corpus", count: int, rng: random.Random) -> "Corpus":
+        """This corpus and `count` rows of `other`."""
+        moved = [
+            row | {name: row[name] + len(self.table) for name in ("target_texts", "value_texts")}
+            for row in rng.sample(other.rows, count)
+        ]
+        return Corpus(self.rows + moved, np.concatenate([self.table, other.table]))
 
 
 def encode(examples: Iterable[Example], vectors: TextVectors, keys: ValueKeys) -> Corpus:
     """Run the frozen parts once, exactly as serving does."""
     indices = {"": 0}
-    rows, domains = [], []
-    for example in examples:
-        if row := _row(example, vectors, keys, indices):
-            rows.append(row)
-            domains.append(example.script.domains)
-    return Corpus(rows, domains, vectors(list(indices)))
+    rows = [row for example in examples if (row := _row(example, vectors, keys, indices))]
+    return Corpus(rows, vectors(list(indices)))
 
 
 def _row(

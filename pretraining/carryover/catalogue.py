@@ -63,10 +63,10 @@ class Catalogue:
     phrases: dict[str, Any]
 
     @classmethod
-    def read(cls) -> "Catalogue":
+    def read(cls, domains_file: str = "domains.txt") -> "Catalogue":
         """The catalogue in the files beside this one."""
         concepts = {c.name: c for c in map(_concept, _lines("concepts.txt"))}
-        domains = _lines("domains.txt")
+        domains = _lines(domains_file)
         concepts |= {c.name: c for c in (_concept(x[2:]) for x in domains if x[0] == "+")}
         tasks, heading = [], []
         for line in domains:

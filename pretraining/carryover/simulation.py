@@ -30,6 +30,15 @@ def simulated_examples(catalogue: Catalogue, count: int, rng: random.Random) -> 
             yield from replay(script)
 
 
+def repeated_searches(catalogue: Catalogue, count: int, rng: random.Random) -> Iterator[Example]:
+    """About `count` examples in which a search is refined, or turns to something else."""
+    for _ in range(count // _CONVERSATIONS_A_BOT):
+        tasks = [rng.choice(catalogue.tasks)]
+        bot = SimulatedBot(tasks, catalogue, rng)
+        for _ in range(_CONVERSATIONS_A_BOT):
+            yield from replay(_Conversation(bot, catalogue, rng).script(tasks, follow_ups=0.4))
+
+
 def _related_tasks(tasks: list[Task], rng: random.Random) -> list[Task]:
     draw = rng.random()
     if draw < 0.08:  # finding a place, and then going to it or ringing it
@@ -62,7 +71,7 @@ class _Conversation:
         self._resolver = rng.random() < 0.35
         self._spills = rng.random() < 0.08  # An entity fills every slot that is mapped from it.
 
-    def script(self, tasks: list[Task]) -> Script:
+    def script(self, tasks: list[Task], follow_ups: float = 0.23) -> Script:
         rng, bot, memory = self._rng, self._bot, self._memory
         for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 4])):
             self._episode(rng.choice(tasks))
@@ -72,7 +81,7 @@ class _Conversation:
         if last.transaction and rng.random() < 0.1:  # Its action empties the slots.
             self._steps[-1].offered += [(name, None) for name in used]
             step = turns.request(last if draw < 0.7 else rng.choice(tasks))
-        elif draw < 0.23:
+        elif draw < follow_ups:
             step = turns.continuation(last) if draw < 0.04 else turns.follow_up(last)
             slots = slots | {
                 name: replace(slots[name], intents=(*slots[name].intents, step.intent))

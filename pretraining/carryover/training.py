@@ -22,17 +22,23 @@ _CUE_WEIGHT, _CLASS_WEIGHT = 1.5, 0.3
 _INPUTS = list(inspect.signature(CarryoverNetwork.forward).parameters)[1:]
 
 
-def train(corpus: Corpus, epochs: int, seed: int = 0) -> Graph:
-    """The trained network, as a graph that gives scores and cue logits."""
-    torch.manual_seed(seed)
-    rng = random.Random(seed)
+def train(corpus: Corpus, epochs: int, start: Graph | None = None) -> Graph:
+    """The trained network, as a graph that gives scores and cue logits.
+
+    With `start`, training goes on from that graph's weights, at a lower rate.
+    """
+    torch.manual_seed(0)
+    rng = random.Random(0)
     table = torch.from_numpy(corpus.table).bfloat16()
     batches = batched(corpus.rows, _BATCH_SIZE, rng)
     sample = {name: x.float() for name, x in _inputs(batches[-1], table).items()}
     network = CarryoverNetwork({name: x.shape[-1] for name, x in sample.items()})
+    if start:
+        _Served(network).load_state_dict({k: torch.tensor(v) for k, v in start.weights.items()})
+    rate = _PEAK_RATE / 5 if start else _PEAK_RATE
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
     steps = epochs * len(batches)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _PEAK_RATE, steps, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.1)
     for epoch in range(1, epochs + 1):
         totals = torch.zeros(3)
         for batch in rng.sample(batches, len(batches)):

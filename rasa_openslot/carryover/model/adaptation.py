@@ -9,9 +9,9 @@ from rasa_openslot.carryover.model.candidates import Candidate
 from rasa_openslot.carryover.model.decoding import with_none
 from rasa_openslot.carryover.situation import Situation, Target
 
-_CONFIDENCE = 0.9  # a label stops pulling once the model is this sure of it
+_CONFIDENCE = 0.98  # a label stops pulling once the model is this sure of it
 _STEPS = 200
-_RATE = 0.3
+_RATE = 0.5
 _LIMIT = 25.0
 
 

@@ -97,6 +97,8 @@ class _Message:
         self.words = words[:MAX_WORDS] or [""]
         self._plain = tuple(plain_word(word) for word in self.words)
         self._stems = [stem(word) for word in self.words]
+        known = vectors.known_words
+        self._rare = [len(w) > 2 and w.isalpha() and w not in known for w in self._plain]
         self.vectors = vectors([""])
         if words:
             raw = vectors.encoder.embed_words([self.words])[0]
@@ -121,13 +123,13 @@ class _Message:
         return _among(self._plain, sets)
 
     def flags(self, covered: np.ndarray, spelled: np.ndarray) -> np.ndarray:
-        """`[L, 7]`. The first column is 1, which tells words from padding."""
+        """`[L, 8]`. The first column is 1, which tells words from padding."""
         last = len(self.words) - 1
         shapes = [
             (True, i > 0 and word.istitle() and word != "I", plain.isdigit(), i == 0, i == last)
             for i, (word, plain) in enumerate(zip(self.words, self._plain, strict=True))
         ]
-        return np.column_stack([shapes, covered, spelled])
+        return np.column_stack([shapes, self._rare, covered, spelled])
 
 
 def _among(words: Sequence[str], sets: Sequence[frozenset[str]]) -> np.ndarray:

@@ -11,6 +11,7 @@ from rasa_openslot.carryover.situation import Slot
 from rasa_openslot.text.frozen import FrozenEncoder
 
 _INTENTS_READ = 2
+_KNOWN_WORDS = 30_000
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class TextVectors:
 
     def __init__(self, encoder: FrozenEncoder, capacity: int | None = 8192) -> None:
         self.encoder = encoder
+        self.known_words = frozenset(encoder.common_words(_KNOWN_WORDS))
         zero = np.zeros(encoder.width, dtype=np.float32)
         self._vector = lru_cache(capacity)(lambda text: encoder.embed([text])[0] if text else zero)
 
