@@ -72,13 +72,13 @@ class Entity:
 
     @property
     def match(self) -> str:
-        if self.unknown:
-            return "unknown: no record of its closed type matches"
         if self.knowledge:
             return _record(self.knowledge)
         if self.candidates:
-            return f"several fit, so none is chosen: {'; '.join(map(_record, self.candidates))}"
-        return ""
+            cause = "several fit" if len(self.candidates) > 1 else "one is only similar"
+            records = "; ".join(map(_record, self.candidates))
+            return f"{'unknown: ' * self.unknown}{cause}, so none is chosen: {records}"
+        return "unknown: no record of its closed type matches" if self.unknown else ""
 
     @property
     def attributes(self) -> str:

@@ -190,12 +190,14 @@ def test_unknown_and_ambiguous_values_are_named(empty, openslot):
     entities = [
         {"entity": "payee", "value": "Jo Aas", "candidates": people},
         {"entity": "account", "value": "moon", "unknown": True},
+        {"entity": "payee", "value": "Jan Aas", "candidates": people[:1], "unknown": True},
     ]
     events = [{"event": "user", "text": "pay", "parse_data": {"entities": entities}}]
     (empty / "events.json").write_text(json.dumps(events))
     out = openslot("explain", "--tracker", "events.json").out
     assert re.search('none is chosen: payee "Jon Aas".*"Joan Aas"', out)
     assert re.search('"moon" *\nknowledge +unknown', out)
+    assert 'unknown: one is only similar, so none is chosen: payee "Jon Aas"' in out
 
 
 @pytest.mark.parametrize(
