@@ -22,7 +22,7 @@ _IDENTITY = _words(
     r"(user|customer|cust|client|member|employee|patient|session|sender|account|tax|national)_id "
     r"user_name (my|first|last|full|customer|sur)_name ^name$ ^user$ e_mail phone telephone mobile "
     r"ssn social_security passport licen[sc]e_(number|no) dob birth\w* account_(number|num|no) "
-    r"role permission admin"
+    r"routing_(number|num|no) sort_code role permission admin"
 )
 _STAKES = _words(
     r"amount amt sum money total payment fee tip ^number$ handoff payee "
@@ -30,6 +30,10 @@ _STAKES = _words(
     r"\w*confirm\w* approv\w+ consent\w* agree\w* accept\w* continue"
 )
 _PAYMENT_FORM = _words(r"pay payment transfer money wire withdraw\w* deposit refund donat\w+")
+_WORD_BREAK = re.compile(
+    r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z])(?=\d)"
+)
+_YAML_WORDS = ("null", "true", "false")
 
 
 @dataclass
@@ -47,9 +51,6 @@ class Proposal:
             key = name if plain else json.dumps(name, ensure_ascii=False)
             lines.append(f"  {key}:" + (" {carry: false}" if options else ""))
         return "\n".join(" " * indent + line for line in lines)
-
-
-_YAML_WORDS = ("null", "true", "false")
 
 
 def propose_slots(domain: Mapping[str, Any]) -> Proposal:
@@ -81,5 +82,5 @@ def propose_slots(domain: Mapping[str, Any]) -> Proposal:
 
 
 def _spaced(name: str) -> str:
-    """`cardNumber` and `card_number` as `card number`."""
-    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z\d])", " ", str(name)).lower().strip()
+    """`cardNumber` and `card_number` as `card number`, and `OTPCode2` as `otp code 2`."""
+    return _WORD_BREAK.sub(" ", str(name)).lower().strip()

@@ -89,6 +89,7 @@ def test_a_bad_option_gets_its_cure(options, message):
     ("name", "fate"),
     [
         *[(name, "left out") for name in ("pinCode", "api_key", "customer_id", "email", "name")],
+        *[(name, "left out") for name in ("OTPCode", "CVV2", "userIDs", "routing_number")],
         *[(name, "stays") for name in ("amount-of-money", "payee", "zz_confirm_form", "PERSON")],
         *[(name, "moves") for name in ("city", "passengers", "spinach", "hotel_name", "null")],
     ],
