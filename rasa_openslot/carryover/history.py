@@ -17,7 +17,7 @@ from rasa_openslot.carryover.entries import (
     Signal,
 )
 from rasa_openslot.carryover.situation import Setter
-from rasa_openslot.carryover.values import identity, same
+from rasa_openslot.carryover.values import identity, is_blank, same
 
 # A form that another one displaced counts as cancelled after this many messages outside forms.
 RESUME_TURNS = 2
@@ -91,9 +91,8 @@ class History:
         self.current: dict[str, Held] = {}
         self.earlier: list[Held] = []  # cleared or overwritten, and still usable
         self.dropped: dict[str, Held] = {}  # the model emptied the slot, and it still is
-        self.refused: dict[
-            tuple[str, Hashable], int
-        ] = {}  # (slot, value): rejected or expired when
+        # For a slot and a value, the turn in which it was rejected there or expired.
+        self.refused: dict[tuple[str, Hashable], int] = {}
         self._entities: dict[Hashable, Mapping[str, Any]] = {}
 
     @property
@@ -204,7 +203,7 @@ class History:
         if run and slot not in self._bot.forms[run.form].answers:
             run = None
         # A slot that is back at its initial value is empty, unless the user chose that value.
-        empty = value in (None, "", []) or (
+        empty = is_blank(value) or (
             set_by is not Setter.USER and value == self._bot.slots[slot].initial
         )
         if old:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from decimal import Decimal
 from typing import Any
 
 from rasa_openslot.carryover.bot import SlotSpec
@@ -18,6 +19,11 @@ def identity(value: Any) -> Hashable:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return None if value is None else str(value).casefold()
+
+
+def is_blank(value: Any) -> bool:
+    """Whether a slot with this value holds nothing. `0` and `False` are values."""
+    return identity(value) in (None, "", ())
 
 
 def same(one: Any, other: Any) -> bool:
@@ -60,4 +66,5 @@ def _number(value: str | float, bounds: tuple[float, float] | None) -> float | N
     low, high = bounds or (-math.inf, math.inf)
     if not (math.isfinite(number) and low <= number <= high):
         return None
-    return int(number) if number.is_integer() else number
+    # A float cannot hold all the digits of a long reference number.
+    return int(Decimal(value)) if number.is_integer() else number
