@@ -147,8 +147,10 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
         confidences, values = interpret(text, reading, question, tagger.schema)
 
         if options.intent_classification and inputs.NO_INTENT not in confidences:
-            ranking = outputs.intent_ranking(confidences, options)
-            message.set("intent", dict(ranking[0]), add_to_output=True)
+            # A message without words, such as an attachment, has no intent.
+            ranking = outputs.intent_ranking(confidences, options) if reading.intents.any() else []
+            best = ranking[0] if ranking else {"name": None, "confidence": 0.0}
+            message.set("intent", dict(best), add_to_output=True)
             message.set("intent_ranking", ranking, add_to_output=True)
         if options.entity_recognition:
             own = [outputs.as_entity(text, value, self.name) for value in values]

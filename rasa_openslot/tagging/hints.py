@@ -42,10 +42,6 @@ class Hints:
         keyed = {name: sorted(set(map(phrase_key, own)) - {""}) for name, own in lists.items()}
         return cls(keyed, patterns)
 
-    def names(self) -> list[str]:
-        """The name of each pair of columns."""
-        return [*self._lists, *self._patterns]
-
     def mark(self, text: str, words: Sequence[Word]) -> np.ndarray:
         """`[words, width]`: whether a word begins a match, and whether it continues one."""
         marks = np.zeros((len(words), self.width), dtype=np.float32)

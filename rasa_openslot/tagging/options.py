@@ -35,6 +35,7 @@ class ExtractorOptions:
     joint_training: bool = True
 
     def __post_init__(self) -> None:
+        self.featurizers = self.featurizers or []
         splits = self.split_entities_by_comma
         flags = list(splits.values()) if isinstance(splits, dict) else [splits]
         checks = {
@@ -45,10 +46,7 @@ class ExtractorOptions:
             "epochs": (type(self.epochs) is int and self.epochs > 0, "a whole number above 0"),
             "effort": (type(self.effort) in (int, float) and 0 < self.effort <= 100, "in (0, 100]"),
             "random_seed": (isinstance(self.random_seed, int | None), "a whole number"),
-            "ranking_length": (
-                type(self.ranking_length) is int and self.ranking_length >= 0,
-                "a whole number, or 0 for all intents",
-            ),
+            "ranking_length": (type(self.ranking_length) is int, "a whole number"),
             "split_entities_by_comma": (
                 all(isinstance(flag, bool | None) for flag in flags),
                 "true, false, or a mapping from entities to true or false",

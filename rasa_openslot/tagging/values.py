@@ -13,6 +13,7 @@ from rasa_openslot.text.words import split_words
 COMMAS = ",，、"
 _FREE_TEXT_WORDS = 3
 _FEW_VALUES = 15
+_MOSTLY_ANSWERS = 0.15  # the share of bare values that marks an intent such as `inform`
 _OPEN_NOVELTY = 0.3
 
 
@@ -110,7 +111,11 @@ def answer_intents(examples: Sequence[Example]) -> dict[str, list[str]]:
 
     def ranked(entity: str) -> list[str]:
         merit = {
-            intent: (bare[entity][intent], bare[""][intent] / size > 0.15, used[entity][intent])
+            intent: (
+                bare[entity][intent] if entity else 0,
+                bare[""][intent] / size if bare[""][intent] / size > _MOSTLY_ANSWERS else 0,
+                used[entity][intent],
+            )
             for intent, size in sizes.items()
         }
         return sorted((i for i in merit if any(merit[i])), key=merit.__getitem__, reverse=True)

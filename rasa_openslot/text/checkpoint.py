@@ -51,7 +51,12 @@ class Checkpoint:
 
     def tokenizer(self) -> PieceTokenizer:
         """The model's tokenizer."""
-        return PieceTokenizer(self.tokenizer_file.read_text(encoding="utf-8"))
+        try:
+            return PieceTokenizer(self.tokenizer_file.read_text(encoding="utf-8"))
+        except Exception as error:  # The tokenizers library raises plain Exception.
+            raise OpenSlotError(
+                f"'{self.tokenizer_file}' cannot be read ({error}). Download it again."
+            ) from error
 
     def fingerprint(self) -> str:
         """A hash that changes when one of the files does."""

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.runtime.graph import Graph
 from rasa_openslot.storage import read_json, write_json
 from rasa_openslot.text.checkpoint import DEFAULT_ENCODER, Checkpoint
@@ -92,9 +93,9 @@ class FrozenEncoder:
                 with tempfile.TemporaryDirectory(dir=cache) as scratch:
                     cls._convert(checkpoint).save(Path(scratch))
                     shutil.move(Path(scratch) / _FOLDER, cache)
-        except OSError:  # The cache is read-only, or another training was filling it.
+            return cls.load(cache)
+        except (OSError, OpenSlotError):  # The cache is read-only, damaged, or being filled.
             return cls._convert(checkpoint)
-        return cls.load(cache)
 
     @classmethod
     def _convert(cls, checkpoint: Checkpoint) -> "FrozenEncoder":

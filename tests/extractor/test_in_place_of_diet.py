@@ -83,7 +83,9 @@ def test_either_task_can_be_left_to_another_component(tmp_path, switch, has_inte
 
 
 def test_a_bot_with_one_intent_and_no_entities_trains(tmp_path):
-    parsed = parse(trained(tmp_path, {"greet": ["hello", "hi"]}), "hello")
+    agent = trained(tmp_path, {"greet": ["hello", "hi"]}, {"ranking_length": -1})
+    assert parse(agent, " ")["intent"] == {"name": None, "confidence": 0.0}
+    parsed = parse(agent, "hello")
     assert (parsed["intent"]["name"], parsed["entities"]) == ("greet", [])
     assert parsed["intent"]["confidence"] > 0.7
 

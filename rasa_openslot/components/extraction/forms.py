@@ -29,7 +29,7 @@ def open_question(tracker: DialogueStateTracker | None) -> Question:
         for mapping in mappings
         if mapping.get("type") in ("from_entity", "from_text") and _applies(mapping, tracker)
     ]
-    # A custom mapping does not say what it reads; an entity of the slot's name is the custom.
+    # A custom mapping does not say what it reads, so expect the entity of the slot's name.
     return Question(ways or [Way(Kind(requested))], _trigger(tracker))
 
 

@@ -13,7 +13,7 @@ Entity = dict[str, Any]
 def intent_ranking(confidences: Mapping[str, float], options: ExtractorOptions) -> list[Entity]:
     """The best intents, best first."""
     names = sorted(confidences, key=confidences.__getitem__, reverse=True)
-    names = names[: options.ranking_length or None]
+    names = names[: max(options.ranking_length, 0) or None]
     total = sum(confidences[name] for name in names) if options.renormalize_confidences else 1
     return [
         {"name": name, "confidence": min(confidences[name] / (total or 1), 1.0)} for name in names
