@@ -14,6 +14,7 @@ import resource
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,25 +61,21 @@ def sample(turns: int) -> Sample:
     return Sample(turns, pages * resource.getpagesize() / 1e6, sys.getallocatedblocks())
 
 
-async def soak(
-    archive: Path, turns: int, samples: int, distinct: int = sys.maxsize
-) -> list[Sample]:
+def soak(archive: Path, turns: int, samples: int, distinct: int = sys.maxsize) -> Iterator[Sample]:
     """Talk to the demo bot, and measure memory at equal intervals."""
     from rasa.core.agent import Agent
     from rasa.core.tracker_store import SQLTrackerStore
     from rasa.utils.log_utils import configure_structlog
 
     configure_structlog(logging.WARNING)  # Unconfigured, Rasa prints every step.
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, closing(asyncio.new_event_loop()) as loop:
         store = SQLTrackerStore(dialect="sqlite", db=f"{folder}/trackers.db")
         agent = Agent.load(archive, tracker_store=store)
-        measured = []
         for turn, (sender, text) in zip(range(1, turns + 1), messages(distinct), strict=False):
-            if not await agent.handle_text(text, sender_id=sender):
+            if not loop.run_until_complete(agent.handle_text(text, sender_id=sender)):
                 raise RuntimeError(f"The bot did not answer {text!r}. Is this the demo's archive?")
             if turn % (turns // samples) == 0:
-                measured.append(sample(turn))
-        return measured
+                yield sample(turn)
 
 
 def main() -> None:
@@ -87,7 +84,7 @@ def main() -> None:
     parser.add_argument("archive", type=Path, help="the demo bot's model")
     parser.add_argument("--turns", type=int, default=10_000)
     arguments = parser.parse_args()
-    rows = asyncio.run(soak(arguments.archive, arguments.turns, min(10, arguments.turns)))
+    rows = soak(arguments.archive, arguments.turns, min(10, arguments.turns))
     print("| Turns | Resident MB | Python blocks |\n| --- | --- | --- |")
     for row in rows:
         print(f"| {row.turns:,} | {row.resident_megabytes:.0f} | {row.python_blocks:,} |")

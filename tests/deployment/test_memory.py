@@ -3,7 +3,6 @@ import sys
 import pytest
 
 from benchmarks.soak import soak
-from tests.support import run
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -12,7 +11,7 @@ def test_memory_stays_flat(demo):
 
     It is too short to fill the bounded caches with new names, so here the names repeat.
     """
-    warm, last = run(soak(demo.archive, turns=600, samples=2, distinct=10))
+    warm, last = soak(demo.archive, turns=600, samples=2, distinct=10)
 
     assert last.resident_megabytes - warm.resident_megabytes < 10
     assert last.python_blocks - warm.python_blocks < 3 * (last.turns - warm.turns)
