@@ -46,7 +46,11 @@ class Candidate:
         return self.message.catalogue.is_complete(key) and self.evidence[key] >= NEUTRAL_EVIDENCE
 
     def presence(self, key: str) -> float:
-        return list_weight(self.message, key) * self.is_unmistakable(key)
+        """What being in a complete list adds. A common word gets part, if its key is expected."""
+        share = float(self.is_unmistakable(key))
+        if key in self.message.expected and self.message.catalogue.is_complete(key):
+            share = min(max(self.evidence[key] / NEUTRAL_EVIDENCE, 0.0), 1.0)
+        return share * list_weight(self.message, key)
 
     def odds(self, key: str) -> float:
         """The log-odds of `key`, from the context and from the phrase's being listed."""

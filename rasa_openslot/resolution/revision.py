@@ -21,6 +21,8 @@ _MARGIN = 0.5
 _SURE = 0.8
 # The most that a name gains from being the one that the intent still lacks.
 _VACANCY = 6.0
+# A common word inside a longer value is no reason to cut it.
+_CUTTING_EVIDENCE = 4.0
 # Words below these rarities may be cut off a sure value (`the`), and off a doubtful one (`during`).
 _FUNCTION_WORD, _COMMON_WORD = 6.0, 9.0
 
@@ -146,6 +148,8 @@ class _Revision:
             return None
         key = candidate.best(list(candidate.evidence))
         assert key is not None, "A candidate has at least one key."
+        if cut and candidate.evidence[key] < _CUTTING_EVIDENCE:
+            return None
         is_trusted = key in self.expected or candidate.is_unmistakable(key)
         if not is_trusted and (
             cut or len(touched) > 1 or candidate.evidence[key] < _ADD_UNEXPECTED
@@ -195,6 +199,8 @@ class _Revision:
             return [] if is_explained else None
         if not rest or name == key or not self.catalogue.is_complete(key):
             return None
+        if all(message.bot.rarity(word.folded) < _FUNCTION_WORD for word in rest):
+            return []
         start, end = rest[0].start, rest[-1].end
         if self.phrase.overlap(start, end):  # The name is in the middle of the value.
             return None
