@@ -82,3 +82,15 @@ def test_rasa_train_core_makes_a_model_that_carries(ran):
     agent = load_agent(folder / "models" / "core.tar.gz")
     say(agent, '/ask_weather{"city": "Breda"}')
     assert say(agent, "/find_hotel") == ["When do you arrive in Breda?"]
+
+
+def test_a_knowledge_base_edit_does_not_retrain_the_extractor(demo, tmp_path):
+    folder = demo.copy(tmp_path / "bot")
+    with (folder / "data" / "knowledge" / "cities.csv").open("a") as cities:
+        cities.write("Chennai,Madras,India\n")
+
+    result = run_rasa(folder, "train", "--fixed-model-name", "again")
+
+    assert result.returncode == 0, result.stdout
+    assert "Restored component 'OpenSlotExtractor' from cache" in result.stdout
+    assert "Chennai" in say(load_agent(folder / "models" / "again.tar.gz"), "weather in Madras")[0]

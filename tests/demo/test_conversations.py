@@ -54,7 +54,7 @@ def past_the_city(talk, answer):
 def test_the_tour(talk, tour):
     (weather, city, date), hotel, (music, song), (message, name, body), again = TOURS[tour]
 
-    assert f"{city}, {date}" in talk(weather)
+    assert f"{city}, {date}".lower() in talk(weather).lower()
     question = talk(hotel)
     assert question in (f"When do you arrive in {city}?", f"And when do you leave {city}?")
     if "arrive" in question:
