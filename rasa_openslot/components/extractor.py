@@ -71,6 +71,8 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
     @classmethod
     def fingerprint_addon(cls, config: dict[str, Any]) -> dict[str, Any] | None:
         """What the trained model depends on, besides its options and its data."""
+        if "output" in config:  # Rasa's stand-in for a node that it restored from its cache.
+            return None
         with user_errors():
             encoder = _encoder_name(_parse(config))
             if encoder and Path(encoder).expanduser().is_dir():
