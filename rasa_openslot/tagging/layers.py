@@ -145,7 +145,9 @@ class LabelFeed(nn.Module):
         self.register_buffer("constraints", torch.from_numpy(tags.constraints()), persistent=False)
 
     def forward(self) -> Tensor:
-        return self.embedding @ self.output + self.constraints
+        transitions = self.embedding @ self.output + self.constraints
+        # Only differences matter. Left free, the common level drifts until `exp` overflows.
+        return transitions - transitions.max()
 
     def loss(self, scores: Tensor, tags: Tensor, filled: Tensor) -> Tensor:
         """`-log p(Y|X)` of each message `[B]`. A message starts as if after an outside tag."""

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.runtime.training import AdamW, reuse_freed_memory
 from rasa_openslot.tagging.augmentation import Augmenter
 from rasa_openslot.tagging.batches import NO_CLASS, Batch, Collator, batch_indices
@@ -64,7 +65,11 @@ def fit(
         lessons += [augmenter.bare_answer() for _ in range(ANSWER_COUNT * has_values)]
         share = min((step + 1) / (WARM_UP * steps + 1), (steps - step) / ((1 - WARM_UP) * steps), 1)
         _loss(network, collate(lessons, rng)).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
+        if not torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True).isfinite():
+            raise OpenSlotError(
+                f"OpenSlotExtractor's training broke down at step {step}. Check that `pretrained` "
+                "is a sound model and that no featurizer gives NaN, or try another `random_seed`."
+            )
         for optimiser in optimisers:
             optimiser.step(share)
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.runtime.export import export_graph
+from rasa_openslot.runtime.training import AdamW
 from rasa_openslot.tagging.corpus import Corpus
 from rasa_openslot.tagging.decoding import Value, apply_commas, best_tags
 from rasa_openslot.tagging.examples import Example, Span
@@ -68,6 +69,18 @@ def test_decoding_and_loss_agree_with_trying_every_sequence(seed):
     padded = torch.cat([scores, torch.randn(2, len(TAGS))])[None]
     loss = feed.loss(padded, torch.tensor([[*best, 0, 0]]), torch.arange(6)[None] < 4)
     assert loss.item() == pytest.approx(-chances.max().log(), abs=1e-3)
+
+
+def test_long_training_without_entities_stays_finite():
+    torch.manual_seed(0)
+    feed = LabelFeed(TagSet([]))
+    optimiser = AdamW(feed.parameters(), 3e-3)
+    for _ in range(600):
+        filled = torch.arange(11) < torch.randint(3, 12, (31, 1))
+        loss = feed.loss(torch.zeros(31, 11, 1), torch.zeros(31, 11).long(), filled).mean()
+        loss.backward()
+        optimiser.step(1)
+    assert loss.item() == 0
 
 
 def test_the_gru_has_the_right_gradient_and_matches_its_export():
