@@ -118,3 +118,15 @@ def test_a_carried_value_takes_the_allowed_spelling(model):
     assert values(model, turn("a hotel there", "find_hotel", [slot], OSLO)) == {
         "hotel_city": "OSLO"
     }
+
+
+def test_a_destination_that_becomes_the_origin_is_not_kept(model):
+    trip = [said("origin", "Linz", "bus", cleared=True), said("destination", "Graz", "bus")]
+    situation = turn("and from Graz?", "bus", ["destination"], trip, {"origin": "Graz"})
+    assert values(model, situation)["destination"] != "Graz"
+
+
+def test_a_bare_second_run_under_another_intent_inherits_nothing(model):
+    payee = [said("payee", "Tendai", "transfer", age=2)]
+    situation = turn("quick pay", "quick_pay", ["payee"], payee, required=True, rerun=True)
+    assert values(model, situation) == {"payee": None}

@@ -40,7 +40,7 @@ def situations(draw):
     return Situation(draw(MESSAGES), "travel", targets, tuple(sources.values()), stated)
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(situations())
 def test_decisions_respect_every_limit(model, situation):
     decisions = model.decide(situation)

@@ -8,11 +8,12 @@ import numpy as np
 from rasa_openslot.carryover.model.candidates import Candidate, converted
 from rasa_openslot.carryover.model.labels import Cue
 from rasa_openslot.carryover.model.naming import value_words
-from rasa_openslot.carryover.situation import Decision, Outcome, Situation, Target
+from rasa_openslot.carryover.situation import Decision, Outcome, Situation, Slot, Target
 
 KEEP_THRESHOLD = 0.5
 CARRY_THRESHOLD = 0.6  # a wrong carry costs more than a question
 _NEGLIGIBLE = 1e-3
+_PLACE_KEYS = ("city", "country", "street address", "airport")
 
 
 @dataclass(frozen=True)
@@ -41,30 +42,38 @@ def decode(situation: Situation, judgement: Judgement) -> list[Decision]:
     targets, cues = situation.targets, judgement.cues
     unopposed = judgement.unopposed
     chances = with_none(judgement.scores) * unopposed[:, None]
+    if not situation.stated and not situation.mentions:
+        # A bare request for a second run inherits only what it refers back to.
+        for row, target in enumerate(targets):
+            own = [target.rerun and c.is_current(target) for c in judgement.candidates]
+            chances[row, np.flatnonzero(own)] *= cues[row, Cue.SAME]
     likeliest = [Cue(index) for index in cues.argmax(axis=1).tolist()]
     options = [
         (chance, row, candidate)
         for row, target in enumerate(targets)
         for chance, candidate in _pooled(target, judgement.candidates, chances[row], cues[row])
     ]
-    # Equal numbers may be a coincidence, as in two rooms for two people; equal names are not.
+    # A number that is stated or kept bars no carry: there may be two rooms for two people.
     taken = {value_words(source.value) for source in situation.stated}
     taken |= {value_words(t.current.value) for t in targets if t.current and not t.may_drop}
     taken = {words for words in taken if not _is_number(words)}
+    filled = [(source.slot, value_words(source.value)) for source in situation.stated]
     decided: dict[int, Decision] = {}
     for chance, row, candidate in sorted(options, key=lambda option: -option[0]):
         target, cue = targets[row], likeliest[row]
         if row in decided:
             continue
         if candidate.is_current(target):
-            if chance < KEEP_THRESHOLD:
+            if chance < KEEP_THRESHOLD or _has_moved(candidate, filled):
                 continue
-            decided[row] = _keep(target, chance, _KEEP_REASONS[cue is Cue.SAME])
+            verb = "refers back to" if cue is Cue.SAME else "continues with"
+            decided[row] = _keep(target, chance, f"the message {verb} it")
             if not _is_number(candidate.words):
                 taken.add(candidate.words)
         elif chance >= CARRY_THRESHOLD and candidate.words not in taken:
             decided[row] = _carry(target, candidate, chance, cue)
             taken.add(candidate.words)
+            filled.append((target.slot, candidate.words))
     doubts = [max((o[0] for o in options if o[1] == row), default=0.0) for row in range(len(cues))]
     return [
         decided.get(row)
@@ -92,14 +101,21 @@ def _pooled(
     return pooled
 
 
+def _has_moved(own: Candidate, filled: Sequence[tuple[Slot, tuple[str, ...]]]) -> bool:
+    """Whether this turn put the value into a like slot of the same task, as origin and goal are."""
+    slot = own.source.slot
+    return not (_is_number(own.words) or isinstance(own.value, bool)) and any(
+        words == own.words
+        and not set(slot.intents).isdisjoint(other.intents)
+        and (own.key in _PLACE_KEYS or not set(slot.entities).isdisjoint(other.entities))
+        for other, words in filled
+    )
+
+
 def _is_number(words: tuple[str, ...]) -> bool:
     return len(words) == 1 and words[0].isdigit()
 
 
-_KEEP_REASONS = {
-    True: "the message refers back to it",
-    False: "the message continues with it",
-}
 _DROP_REASONS = {
     Cue.OTHER: "the message asks for a different one",
     Cue.NEW: "the message seems to give a value that was not extracted",
@@ -109,7 +125,9 @@ _DROP_REASONS = {
 
 def _keep(target: Target, confidence: float, reason: str) -> Decision:
     assert target.current is not None
-    return Decision(target.slot.name, Outcome.KEEP, target.current.value, _odds(confidence), reason)
+    return Decision(
+        target.slot.name, Outcome.KEEP, target.current.value, _rounded(confidence), reason
+    )
 
 
 def _carry(target: Target, candidate: Candidate, confidence: float, cue: Cue) -> Decision:
@@ -123,14 +141,14 @@ def _carry(target: Target, candidate: Candidate, confidence: float, cue: Cue) ->
     if cue is not Cue.SAME:
         reason = f"{origin} fits, and the message says nothing against it"
     value = converted(candidate, target.slot)
-    name, odds = target.slot.name, _odds(confidence)
-    return Decision(name, Outcome.CARRY, value, odds, reason, source.slot.name, candidate.attribute)
+    name, sure = target.slot.name, _rounded(confidence)
+    return Decision(name, Outcome.CARRY, value, sure, reason, source.slot.name, candidate.attribute)
 
 
 def _leave(target: Target, confidence: float, cue: Cue) -> Decision:
     """The decision for a target that no value won."""
     if target.current and not target.may_drop:
-        return _keep(target, 1 - confidence, "the bot could not ask for it again")
+        return _keep(target, 1 - confidence, "the model may not drop it here")
     if cue in _DROP_REASONS:
         reason = _DROP_REASONS[cue]
     elif target.current is None:
@@ -139,8 +157,8 @@ def _leave(target: Target, confidence: float, cue: Cue) -> Decision:
         reason = "the form starts anew, and the message does not refer back to it"
     else:
         reason = "the message starts something new, and does not refer back to it"
-    return Decision(target.slot.name, Outcome.DROP, None, _odds(confidence), reason)
+    return Decision(target.slot.name, Outcome.DROP, None, _rounded(confidence), reason)
 
 
-def _odds(confidence: float) -> float:
+def _rounded(confidence: float) -> float:
     return round(min(max(confidence, 0.0), 1.0), 4)
