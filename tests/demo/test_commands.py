@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.demo.processes import run_rasa, unexpected_warnings
-from tests.support import load_agent, parse, say
+from tests.support import inside, load_agent, parse, say
 
 COMMANDS = {
     "test": "test --fail-on-prediction-errors",
@@ -93,4 +93,6 @@ def test_a_knowledge_base_edit_does_not_retrain_the_extractor(demo, tmp_path):
 
     assert result.returncode == 0, result.stdout
     assert "Restored component 'OpenSlotExtractor' from cache" in result.stdout
-    assert "Chennai" in say(load_agent(folder / "models" / "again.tar.gz"), "weather in Madras")[0]
+    with inside(tmp_path):  # Away from any knowledge base files, the snapshot answers.
+        agent = load_agent(folder / "models" / "again.tar.gz")
+        assert "Chennai" in say(agent, "weather in Madras")[0]
