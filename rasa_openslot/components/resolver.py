@@ -14,12 +14,13 @@ from rasa.engine.graph import ExecutionContext, GraphComponent
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.engine.storage.resource import Resource
 from rasa.engine.storage.storage import ModelStorage
-from rasa.shared.core.constants import REQUESTED_SLOT, SESSION_START_METADATA_SLOT
+from rasa.shared.core.constants import SESSION_START_METADATA_SLOT
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.nlu.constants import ENTITIES, INTENT, TEXT
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
+from rasa_openslot.components.extraction.forms import open_question
 from rasa_openslot.components.host import source_fingerprint, training_language, user_errors
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.knowledge.library import Library
@@ -142,15 +143,16 @@ class KeyResolver(GraphComponent):
         self, messages: list[Message], tracker: DialogueStateTracker | None = None
     ) -> list[Message]:
         assert self._resolver is not None, "Rasa trains or loads a component before it runs it."
-        turn = _turn(tracker) if tracker else Turn()
-        if SESSION_START_METADATA_SLOT in turn.slots:  # The tracker has the domain's slots.
+        slots = tracker.slots if tracker else {}
+        if SESSION_START_METADATA_SLOT in slots:  # The tracker has the domain's slots.
             for source in self._resolver.library.sources:
-                if source.slot and source.slot not in turn.slots:
-                    _warn_of_missing_slot(source.slot, tuple(turn.slots))
+                if source.slot and source.slot not in slots:
+                    _warn_of_missing_slot(source.slot, tuple(slots))
         for message in messages:
             text = message.get(TEXT) or ""
             if not text.startswith("/"):  # Rasa replaces the parse of a payload.
                 intent = (message.get(INTENT) or {}).get("name")
+                turn = _turn(tracker, intent) if tracker else Turn()
                 entities = self._resolver.resolve(text, intent, message.get(ENTITIES, []), turn)
                 message.set(ENTITIES, entities, add_to_output=True)
         return messages
@@ -180,17 +182,16 @@ def _annotated(example: Message) -> Annotated:
     return Annotated(example.get(TEXT) or "", example.get(INTENT), values)
 
 
-def _turn(tracker: DialogueStateTracker) -> Turn:
-    slots = tracker.slots
-    requested = slots.get(REQUESTED_SLOT) if tracker.active_loop_name else None
-    asked = slots.get(requested.value) if requested and isinstance(requested.value, str) else None
-    answers = asked.mappings if asked else []
-    mapped = (mapping.get("entity") for slot in slots.values() for mapping in slot.mappings)
-    said = tracker.latest_bot_utterance
+def _turn(tracker: DialogueStateTracker, intent: str | None) -> Turn:
+    question, said = open_question(tracker), tracker.latest_bot_utterance
+    mapped = (mapping.get("entity") for slot in tracker.slots.values() for mapping in slot.mappings)
     return Turn(
         prompt=said.text if said and isinstance(said.text, str) else "",
         slots=tracker.current_slot_values(),
         mapped_entities=tuple(dict.fromkeys(filter(None, mapped))),
-        asked_entities=frozenset(filter(None, (mapping.get("entity") for mapping in answers))),
-        asked_for_text=bool(answers) and all(m.get("type") == "from_text" for m in answers),
+        asked_entities={
+            entity: {name: value for name, value in [("role", role), ("group", group)] if value}
+            for entity, role, group in question.kinds
+        },
+        asked_for_text=question.takes_text(intent),
     )

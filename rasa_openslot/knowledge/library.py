@@ -48,6 +48,7 @@ class Library:
         self._root = Path.cwd()
         self._seen: dict[Source, Stamp] = {}
         self._tried: dict[Source, Stamp] = {}
+        self._last_seen: dict[Source, float] = {}
         self._loading: set[Source] = set()
         self._lock = threading.Lock()
         self._slot_table = lru_cache(maxsize=256)(_index_slot)
@@ -107,6 +108,7 @@ class Library:
     def poll(self) -> list[threading.Thread]:
         """Starts to load each file that changed, and has been still since the poll before."""
         before, self._seen = self._seen, self._stamps()
+        self._drop_deleted()
         started = []
         for source, stamp in self._seen.items():
             if (
@@ -120,6 +122,24 @@ class Library:
                 )
                 started[-1].start()
         return started
+
+    def _drop_deleted(self) -> None:
+        """Drops a file that this process saw, once it has long been gone from a folder in use."""
+        now = time.monotonic()
+        self._last_seen.update(dict.fromkeys(self._seen, now))
+        in_use = {Path(source.path or "").parent for source in self._seen if source in self._files}
+        for source, seen_at in list(self._last_seen.items()):
+            if now - seen_at > EMPTIED_SECONDS and Path(source.path or "").parent in in_use:
+                del self._last_seen[source]
+                self._tried.pop(source, None)
+                with self._lock:
+                    self._publish({s: file for s, file in self._files.items() if s != source})
+                logger.info(f"Knowledge base '{source.path}' was deleted, and its records with it.")
+
+    def _publish(self, files: dict[Source, Loaded]) -> None:
+        tables = tuple(loaded.table for loaded in files.values())
+        self.before_change(tables)
+        self._files, self.tables = files, tables
 
     def _stamps(self) -> dict[Source, Stamp]:
         try:
@@ -147,10 +167,7 @@ class Library:
             if self._stamp(source) != stamp:
                 return  # It changed while it was read, so a later poll will read it again.
             with self._lock:
-                files = {**self._files, source: Loaded(digest, table)}
-                tables = tuple(loaded.table for loaded in files.values())
-                self.before_change(tables)
-                self._files, self.tables = files, tables
+                self._publish({**self._files, source: Loaded(digest, table)})
             logger.info(f"Knowledge base '{source.path}' now has {len(table)} records.")
         except (OpenSlotError, OSError) as error:
             logger.warning(f"{error} The last good data stays in use.")

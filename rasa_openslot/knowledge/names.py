@@ -7,11 +7,13 @@ from typing import NamedTuple
 import regex
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-# A trailing + or # is kept, or C, C++ and C# would be one name.
+# A trailing + or # is kept, and a minus after a grade: C, C++, C# and C- are four names.
 _TOKEN = regex.compile(
+    r"(?<![\w-])(?:\p{Latin}\p{M}*){1,2}-(?![\w-])|"
     rf"[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+(?:[+#]+(?!\w))?|&",
     regex.V1,
 )
+_SYMBOL = regex.compile(r"\p{S}")
 _APOSTROPHES = "'’`´ʼ"
 _PLAIN = {
     **dict.fromkeys(range(0x300, 0x370)),  # combining accents; other scripts' marks are letters
@@ -45,7 +47,8 @@ def fold(name: str) -> str:
         if "".join(words).isalnum():
             return " ".join(words)
     bare = unicodedata.normalize("NFKD", name.replace("´", "")).casefold().translate(_PLAIN)
-    return " ".join(_TOKEN.findall(bare))
+    # A name of symbols alone, such as €, keeps them.
+    return " ".join(_TOKEN.findall(bare) or _SYMBOL.findall(bare))
 
 
 def tokens(text: str) -> list[Phrase]:

@@ -15,7 +15,7 @@ from rasa_openslot.knowledge.sources import SUFFIXES, Source
 
 logger = logging.getLogger(__name__)
 
-_THOUSANDS = re.compile(r"[\s'’%]|(?<!^0),(?=\d{3}(\D|$))|\.(?=\d{3}[.,])")
+_THOUSANDS = re.compile(r"[\s'’%]|(?<!^0),(?=\d{3}(\D|$))|\.(?=\d{3}[.,])|(?<=\.\d{3})\.(?=\d{3})")
 _SYNONYMS = {"alias": "aliases"}
 _UNDERSTOOD = ("type", "id", "aliases", "popularity")
 

@@ -34,17 +34,16 @@ def changed_words(typed: str, name: str) -> list[tuple[str, str]]:
     return [(word, other) for word, other in zip(ours, theirs, strict=True) if word != other]
 
 
-def replaces_a_short_word(typed: str, name: str) -> bool:
-    """`Jan` for `Jon`, or `B` for `A`, is another word rather than a slip."""
+def is_another_name(typed: str, name: str) -> bool:
+    """These are no slips: `Jan` for `Jon`, `Tunde` for `Funke`, and a whole word more or less."""
+    ours, theirs = typed.split(), name.split()
+    if len(ours) != len(theirs):
+        return set(ours) <= set(theirs) or set(theirs) <= set(ours)
     return any(
-        len(word) == len(other) <= 3 and sorted(word) != sorted(other)
+        (len(word) == len(other) <= 3 and sorted(word) != sorted(other))
+        or OSA.distance(word, other) > max(1, allowed_edits(max(word, other, key=len)))
         for word, other in changed_words(typed, name)
     )
-
-
-def distance(typed: str, name: str) -> int:
-    """Insertions, deletions, substitutions and swaps of neighbours."""
-    return OSA.distance(typed, name)
 
 
 def one_edit_away(typed: str) -> list[str]:

@@ -29,7 +29,7 @@ class WordNet:
         self._parents: list[str] = index["parents"]
         self._senses: dict[str, str] = index["senses"]
         self._singulars: dict[str, str] = index["singulars"]
-        self.lineage = lru_cache(maxsize=20_000)(self._lineage)
+        self.lineage = lru_cache(maxsize=8192)(self._lineage)
 
     @staticmethod
     def load(folder: Path = SHIPPED) -> "WordNet":

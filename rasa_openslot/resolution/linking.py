@@ -11,7 +11,7 @@ from rasa_openslot.resolution.catalogue import Hit, Kind, is_for
 from rasa_openslot.resolution.message import Bot, Entity, Message, mark_as_changed
 from rasa_openslot.resolution.streams import Key
 
-MAX_CANDIDATES = 5
+MAX_OFFERED = 5
 # The evidence, in nats, that outweighs one reason to doubt a record of another type.
 _DOUBT = 4.0
 # What the extractor's full confidence adds to the log-odds of the name that it gave.
@@ -45,7 +45,7 @@ def link(message: Message, entity: Entity) -> Entity:
     if is_clear:
         linked["knowledge"] = records[0]
     elif records:
-        linked["candidates"] = records[:MAX_CANDIDATES]
+        linked["candidates"] = records[:MAX_OFFERED]
     if is_closed and not is_exact and not is_clear:
         linked["unknown"] = True
     names = {record["name"] for record in records}
@@ -72,7 +72,7 @@ def distinct_records(typed: str, hits: Sequence[Hit]) -> list[dict[str, Any]]:
 
 def is_plausible_typo(bot: Bot, folded: str, hit: Hit) -> bool:
     """`Joan` for `Jon` is not: it is a name of its own. A missing plural is."""
-    return not typos.replaces_a_short_word(folded, hit.match.spelling) and not any(
+    return not typos.is_another_name(folded, hit.match.spelling) and not any(
         bot.rarity.is_word(word) and word.rstrip("s") != meant.rstrip("s")
         for word, meant in typos.changed_words(folded, hit.match.spelling)
     )

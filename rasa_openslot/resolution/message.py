@@ -30,7 +30,8 @@ class Turn:
     prompt: str = ""  # the bot's last message
     slots: Mapping[str, Any] = field(default_factory=dict)
     mapped_entities: tuple[str, ...] = ()  # the entities that fill slots
-    asked_entities: frozenset[str] = frozenset()  # those that fill the slot being asked for
+    # Those that fill the slot being asked for, each with the role and group that it needs.
+    asked_entities: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     asked_for_text: bool = False  # that slot takes the whole message
 
 
@@ -53,7 +54,7 @@ class Message:
     ) -> None:
         self.text, self.intent, self.turn = text, intent, turn
         self.bot, self.catalogue = bot, catalogue
-        self.expected = bot.profile.expected_keys(intent) | turn.asked_entities
+        self.expected = bot.profile.expected_keys(intent) | set(turn.asked_entities)
         longest = min(SEARCHED_WORDS, max(catalogue.longest, 1))
         self.phrases = phrases(text[:SEARCHED_CHARACTERS], longest)
         found = catalogue.exact([phrase.folded for phrase in self.phrases])

@@ -23,6 +23,7 @@ _FILE = "resolver.json"
 _VOCABULARY = 30_000
 # WordNet vouches for a trained key if it files this share of the key's values under it.
 _EXPLAINED = 0.6
+MAX_ENTITIES = 200
 _NO_TURN = Turn()
 
 
@@ -88,7 +89,7 @@ class Resolver:
     def resolve(
         self, text: str, intent: str | None, entities: Sequence[Entity], turn: Turn = _NO_TURN
     ) -> list[Entity]:
-        """Returns the revised entities. Those that have no place in `text` come back as given."""
+        """Returns the revised entities. Any past the limit, or not in `text`, only gain `keys`."""
         tables = self.library.tables + self.library.tables_of_slots(turn.slots)
         names = {key.name for key in self._keys}
         spellings = tuple(name for name in turn.mapped_entities if name not in names)
@@ -96,10 +97,11 @@ class Resolver:
         if not catalogue.keys:
             return [_with_own_key(entity) for entity in entities]
         message = Message(text, intent, turn, self.bot, catalogue)
-        placed = [entity for entity in entities if _is_placed(entity, text)]
+        placed = [entity for entity in entities if _is_placed(entity, text)][:MAX_ENTITIES]
+        taken = set(map(id, placed))
         return [
             *(link(message, entity) for entity in revise(message, placed)),
-            *(_with_own_key(entity) for entity in entities if not _is_placed(entity, text)),
+            *(_with_own_key(entity) for entity in entities if id(entity) not in taken),
         ]
 
     def knowledge_of(self, value: str, entity: str | None = None) -> dict[str, Any] | None:

@@ -89,7 +89,7 @@ class _Revision:
             return None
         confidence = round(1 / (1 + math.exp(-odds)), 4)
         entity = {"entity": key, "confidence_entity": confidence, "extractor": "KeyResolver"}
-        return [{**entity, **self._span()}]
+        return [{**entity, **self.message.turn.asked_entities.get(key, {}), **self._span()}]
 
     def _rename(self, entity: Entity) -> Entity:
         candidate, name = self.candidate, entity["entity"]

@@ -91,9 +91,9 @@ class Streams:
     def __init__(self, encoder: FrozenEncoder, wordnet: WordNet | None) -> None:
         self.encoder = encoder
         self.wordnet = wordnet
-        self.term = lru_cache(maxsize=20_000)(lambda text: encoder.embed([text])[0])
-        self.meaning = lru_cache(maxsize=20_000)(self._meaning)
-        self._noun = lru_cache(maxsize=20_000)(self._look_up_noun)
+        self.term = lru_cache(maxsize=4096)(lambda text: encoder.embed([text])[0])
+        self.meaning = lru_cache(maxsize=4096)(self._meaning)
+        self._noun = lru_cache(maxsize=4096)(self._look_up_noun)
         self._words = lru_cache(maxsize=8)(split_words)
 
     def context(self, mention: Mention) -> np.ndarray:

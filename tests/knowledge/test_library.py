@@ -65,6 +65,18 @@ def test_a_header_alone_empties_a_list_only_if_no_rows_follow(library, tmp_path,
     assert names(library) == []
 
 
+def test_a_replaced_file_takes_its_records_along(library, tmp_path, monkeypatch):
+    monkeypatch.setattr("rasa_openslot.knowledge.library.EMPTIED_SECONDS", 0)
+    catch_up(library)
+    (tmp_path / "kb/people.csv").unlink()
+    catch_up(library)
+    assert names(library) == ["Ada", "Bo", "Cy"]
+    (tmp_path / "kb/people-2.csv").write_text("name\nEve\n")
+    catch_up(library)
+    catch_up(library)
+    assert names(library) == ["Eve"]
+
+
 def test_a_large_file_is_indexed_by_another_process(library, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr("rasa_openslot.knowledge.indexer.index_records", None)
     monkeypatch.setattr("rasa_openslot.knowledge.table.index_records", None)

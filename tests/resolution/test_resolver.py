@@ -103,8 +103,8 @@ def test_an_alias_gives_the_record_and_its_name(resolver):
 def test_a_typo_sets_the_value_only_in_a_closed_type(resolver):
     [payee] = resolve(resolver, "pay [Thandeka Moyu](payee)", "pay")
     assert payee["value"] == "Thandeka Moyo" and 0.8 < payee["knowledge"]["score"] < 1
-    [city] = resolve(resolver, "weather in [Sao Paolu](city)", "weather")
-    assert (city["value"], city["knowledge"]["name"]) == ("Sao Paolu", "São Paulo")
+    [city] = resolve(resolver, "weather in [Sao Pualo](city)", "weather")
+    assert (city["value"], city["knowledge"]["name"]) == ("Sao Pualo", "São Paulo")
 
 
 @pytest.mark.parametrize("name", ["Jo Berg", "Jon Brg", "Jan Berg", "John Berg"])
@@ -119,6 +119,20 @@ def test_another_persons_name_is_no_typo(resolver, tmp_path):
     resolver = with_files(resolver, tmp_path, files, sources)
     assert pairs(resolve(resolver, "pay [Joan Berg](payee)", "pay")) == [("payee", "Joan Berg")]
     assert pairs(resolve(resolver, "pay [Jon Bergg](payee)", "pay")) == [("payee", "Jon Berg")]
+
+
+@pytest.mark.parametrize("name", ["Tunde Bello", "Funke Bello Jr", "Funke B Bello", "AB"])
+def test_a_new_word_is_no_typo(resolver, tmp_path, name):
+    files = {"kb/payees.csv": "name,aliases\nFunke Bello,€\nAB-,\n"}
+    resolver = with_files(resolver, tmp_path, files, [{"path": "kb", "closed": True}])
+    assert pairs(resolve(resolver, f"pay [{name}](payee)", "pay")) == [("payee", name)]
+    assert pairs(resolve(resolver, "pay [€](payee)", "pay")) == [("payee", "Funke Bello")]
+
+
+def test_an_added_answer_has_the_role_that_the_form_asks_for(resolver):
+    turn = Turn(asked_entities={"city": {"role": "to"}})
+    [entity] = resolve(resolver, "sao paulo", "greet", turn)
+    assert (entity["entity"], entity["role"]) == ("city", "to")
 
 
 def test_popularity_orders_namesakes_but_chooses_none(resolver):
