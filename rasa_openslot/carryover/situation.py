@@ -59,7 +59,6 @@ class Target:
     rerun: bool = False  # its value is left from an earlier run of that form, done or cancelled
     may_carry: bool = True
     may_drop: bool = True
-    barred: frozenset[str] = frozenset()  # slots whose values it must not take
 
 
 @dataclass(frozen=True)

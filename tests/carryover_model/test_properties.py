@@ -26,13 +26,11 @@ MESSAGES = st.sampled_from(["", "go there", "same again", "somewhere else", "ðŸ‘
 def situations(draw):
     held = draw(st.dictionaries(st.sampled_from(SLOTS), st.sampled_from(VALUES)))
     sources = {slot: Source(slot, value, draw(st.integers(1, 300))) for slot, value in held.items()}
-    names = st.sampled_from([slot.name for slot in SLOTS])
     targets = tuple(
         Target(
             slot,
             sources.get(slot),
             *draw(st.tuples(*[st.booleans()] * 4)),
-            barred=draw(st.frozensets(names, max_size=2)),
         )
         for slot in draw(st.lists(st.sampled_from(SLOTS), unique=True))
     )
@@ -59,7 +57,6 @@ def test_decisions_respect_every_limit(model, situation):
             assert target.may_drop or target.current is None
         else:
             assert target.may_carry
-            assert decision.source not in target.barred
             assert not target.slot.allowed or decision.value in target.slot.allowed
             assert target.slot.type != "float" or decision.value == 4
 

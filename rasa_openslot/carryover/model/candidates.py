@@ -102,12 +102,7 @@ def permitted(
         [
             [
                 candidate.is_current(target)
-                or (
-                    wanted
-                    and target.may_carry
-                    and candidate.source.slot.name not in target.barred
-                    and converted(candidate, target.slot) is not None
-                )
+                or (wanted and target.may_carry and converted(candidate, target.slot) is not None)
                 for candidate, wanted in zip(candidates, row, strict=True)
             ]
             for target, row in zip(targets, proposed.tolist(), strict=True)
