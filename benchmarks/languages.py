@@ -49,7 +49,8 @@ _CHINESE = (
         "weather": "{day}{city}天气怎么样|{city}{day}会下雨吗|查一下{city}的天气|{day}冷不冷|"
         "{city}现在多少度|{day}在{city}要带伞吗|{city}{day}的天气预报|"
         "{day}{city}会下雪吗|{city}热吗",
-        "message": "告诉{person}{body}|给{person}发短信说{body}|跟{person}说{body}|发消息给{person}|"
+        "message": "告诉{person}{body}|给{person}发短信说{body}|跟{person}说{body}|"
+        "发消息给{person}|"
         "通知{person}{body}|给{person}留言{body}|发微信告诉{person}{body}|"
         "帮我转告{person}{body}|给{person}发条信息",
         "task": "提醒我{day}{title}|新建任务{title}|记一下{title}|把{title}加到待办|"
