@@ -1,6 +1,8 @@
 """Variations on the training examples, drawn afresh for every step."""
 
 import random
+import string
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -72,7 +74,9 @@ class Augmenter:
         alphabet, self._vocabulary, self._unrelated = language
         self._function_words = {*self._vocabulary[:FUNCTION_WORDS], *"aiy"}
         self._with_roles = {kind.entity for kind in kinds if kind.role or kind.group}
-        self._letters = [char for char in alphabet if char.isalpha()] or list(alphabet)
+        # The bot's own ideographs are its words, so in any order they are no nonsense.
+        letters = [c for c in alphabet if c.isalpha() and unicodedata.east_asian_width(c) != "W"]
+        self._letters = letters or list(string.ascii_lowercase)
         self._open_words = [
             word
             for profile in profiles.values()
