@@ -3,7 +3,6 @@
 import logging
 import warnings
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from rasa.engine.graph import ExecutionContext, GraphComponent
@@ -21,7 +20,7 @@ from rasa.shared.utils.io import is_logging_disabled
 from tqdm import tqdm
 
 from rasa_openslot.components.extraction import forms, inputs, outputs
-from rasa_openslot.components.host import source_fingerprint, training_language, user_errors
+from rasa_openslot.components.host import training_fingerprint, training_language, user_errors
 from rasa_openslot.options import parse_options
 from rasa_openslot.storage import read_json, write_json
 from rasa_openslot.tagging.answers import interpret
@@ -71,14 +70,8 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
     @classmethod
     def fingerprint_addon(cls, config: dict[str, Any]) -> dict[str, Any] | None:
         """What the trained model depends on, besides its options and its data."""
-        if "output" in config:  # Rasa's stand-in for a node that it restored from its cache.
-            return None
-        with user_errors():
-            encoder = _encoder_name(_parse(config))
-            if encoder and Path(encoder).expanduser().is_dir():
-                encoder = Checkpoint.find(encoder).fingerprint()
-        source = source_fingerprint("tagging", "components/extraction")
-        return {"source": source, "encoder": encoder}
+        packages = "tagging", "components/extraction"
+        return training_fingerprint(config, lambda given: _encoder_name(_parse(given)), *packages)
 
     @classmethod
     def create(

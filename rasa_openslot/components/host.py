@@ -2,15 +2,19 @@
 
 import hashlib
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from rasa.engine.graph import GraphNode
+from rasa.engine.graph import GraphModelConfiguration
 from rasa.shared.exceptions import InvalidConfigException
 
 from rasa_openslot.errors import OpenSlotError
+from rasa_openslot.text.checkpoint import DEFAULT_ENCODER, Checkpoint
+
+Config = dict[str, Any]
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -25,24 +29,44 @@ def user_errors() -> Iterator[None]:
 
 
 def training_language() -> str | None:
-    """The `language` of the bot whose NLU is being trained, or None if it has none.
+    """The `language` of the bot that is being trained, or None if it has none.
 
-    Rasa gives the language only to the graph's data provider, and gives `fingerprint_addon` no
-    view of the graph, so a changed language would find a stale model in the cache. Both that
-    method and `train` run inside a graph node, which knows the graph.
+    Rasa gives the language only to the provider of NLU data, which `rasa train core` lacks, and
+    gives `fingerprint_addon` no view of the graph, so a changed language would find a stale model
+    in the cache. Both that method and `train` run below the trainer, which has the whole config.
     """
     frame = inspect.currentframe()
     while frame:
-        if frame.f_code is GraphNode.__call__.__code__:
-            nodes = frame.f_locals["self"]._execution_context.graph_schema.nodes
-            provider = nodes.get("nlu_training_data_provider")
-            return provider.config.get("language") if provider else None
+        if "model_configuration" in frame.f_code.co_varnames:
+            configuration = frame.f_locals.get("model_configuration")
+            if isinstance(configuration, GraphModelConfiguration):
+                return configuration.language
         frame = frame.f_back
     return None
 
 
+def frozen_encoder_name(config: Config) -> str:
+    """The encoder that the resolver's or the policy's `pretrained` stands for."""
+    name = str(config.get("pretrained", "auto"))
+    return DEFAULT_ENCODER if name == "auto" else name
+
+
+@user_errors()
+def training_fingerprint(
+    config: Config, encoder_name: Callable[[Config], str | None], *subpackages: str
+) -> dict[str, Any] | None:
+    """For `fingerprint_addon`: what training rests on besides the options and the data."""
+    if "output" in config:  # Rasa's stand-in for a node that it restored from its cache.
+        return None
+    encoder = encoder_name(config)
+    if encoder and Path(encoder).expanduser().is_dir():
+        encoder = Checkpoint.find(encoder).fingerprint()
+    source = _source_fingerprint(*subpackages)
+    return {"source": source, "encoder": encoder, "language": training_language()}
+
+
 @cache
-def source_fingerprint(*subpackages: str) -> str:
+def _source_fingerprint(*subpackages: str) -> str:
     """A hash of the code and weights that a component rests on.
 
     Rasa's cache hashes only the component's class, so it would outlive an upgrade.

@@ -37,9 +37,14 @@ from rasa_openslot.components.carryover.paths import walk
 from rasa_openslot.components.carryover.reader import Reader
 from rasa_openslot.components.carryover.stories import judge_story, split_turns
 from rasa_openslot.components.carryover.training import study, with_steps
-from rasa_openslot.components.host import source_fingerprint, training_language, user_errors
+from rasa_openslot.components.host import (
+    frozen_encoder_name,
+    training_fingerprint,
+    training_language,
+    user_errors,
+)
 from rasa_openslot.storage import read_json, write_json
-from rasa_openslot.text.frozen import DEFAULT_ENCODER, FrozenEncoder
+from rasa_openslot.text.frozen import FrozenEncoder
 
 if TYPE_CHECKING:
     from rasa.core.agent import Agent
@@ -64,9 +69,9 @@ class CarryoverPolicy(Policy):
         return asdict(PolicyOptions(slots={})) | {"slots": None}
 
     @classmethod
-    def fingerprint_addon(cls, config: dict[str, Any]) -> str:
-        source = source_fingerprint("components", "carryover", "resolution", "knowledge")
-        return f"{source} {training_language()}"
+    def fingerprint_addon(cls, config: dict[str, Any]) -> dict[str, Any] | None:
+        packages = "components", "carryover", "resolution", "knowledge"
+        return training_fingerprint(config, frozen_encoder_name, *packages)
 
     def __init__(
         self,
@@ -93,8 +98,7 @@ class CarryoverPolicy(Policy):
         bot = with_steps(paths, reader)
         flows = Flows(bot, options.slots, reader.feature)
 
-        pretrained = DEFAULT_ENCODER if options.pretrained == "auto" else options.pretrained
-        encoder = FrozenEncoder.fetch(pretrained)
+        encoder = FrozenEncoder.fetch(frozen_encoder_name(self.config))
         model = CarryoverModel.shipped(encoder, options.language or training_language() or "en")
         lessons = Lessons(flows, options.slots, model)
         study(paths, reader, responses.data, lessons)

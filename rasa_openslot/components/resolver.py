@@ -21,7 +21,12 @@ from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_openslot.components.extraction.forms import open_question
-from rasa_openslot.components.host import source_fingerprint, training_language, user_errors
+from rasa_openslot.components.host import (
+    frozen_encoder_name,
+    training_fingerprint,
+    training_language,
+    user_errors,
+)
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.knowledge.library import Library
 from rasa_openslot.knowledge.sources import digest_of, files_of, parse_sources
@@ -89,12 +94,12 @@ class KeyResolver(GraphComponent):
 
     @classmethod
     @user_errors()
-    def fingerprint_addon(cls, config: dict[str, Any]) -> str:
+    def fingerprint_addon(cls, config: dict[str, Any]) -> dict[str, Any] | None:
         """Covers the knowledge bases, or Rasa's cache would bring back an old snapshot."""
         files = files_of(parse_sources(config.get("knowledge_bases")), Path())
         digests = [f"{file.path}:{digest_of(Path(file.path or ''))}" for file in files]
-        code = source_fingerprint("knowledge", "resolution")
-        return "\n".join([code, str(training_language()), *digests])
+        common = training_fingerprint(config, frozen_encoder_name, "knowledge", "resolution")
+        return common and common | {"knowledge": digests}
 
     @classmethod
     @user_errors()
@@ -130,7 +135,7 @@ class KeyResolver(GraphComponent):
         options = self._options
         with user_errors():
             library = Library.read(parse_sources(options.knowledge_bases))
-            name = DEFAULT_ENCODER if options.pretrained == "auto" else options.pretrained
+            name = frozen_encoder_name(dataclasses.asdict(options))
             model = KeyModel.shipped(FrozenEncoder.fetch(name), training_language())
         examples = [_annotated(example) for example in training_data.nlu_examples]
         keys, synonyms = options.descriptions(), training_data.entity_synonyms
