@@ -126,7 +126,10 @@ def test_the_story_passes_on_the_demo(content, demo, tmp_path):
     stories.write_text(yaml.safe_dump({"version": "3.1", **content}))
     agent = load_agent(demo.archive)
 
-    assert run(evaluate(str(stories), agent, fail_on_prediction_errors=True))["accuracy"] == 1
+    # Rasa would otherwise draw the entities' confusion matrix into the working folder.
+    result = evaluate(str(stories), agent, fail_on_prediction_errors=True, disable_plotting=True)
+
+    assert run(result)["accuracy"] == 1
 
 
 @pytest.mark.parametrize("words", cases(COMMANDS))
