@@ -81,7 +81,7 @@ class Message:
             mention = Mention(
                 self.text, phrase.start, phrase.end, self.turn.prompt, (*kinds,), (*categories,)
             )
-            row = model.logits([mention], self.catalogue.keys)[0]
+            row = model.row(mention, self.catalogue.keys)
             row = self.bot.adaptation.apply(model, mention, self.intent, row)
             names = (key.name for key in self.catalogue.keys)
             self._logits[phrase] = dict(zip(names, row.tolist(), strict=True))

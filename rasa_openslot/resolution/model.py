@@ -54,6 +54,8 @@ class KeyModel:
         self.threshold = threshold
         self._graphs = graphs
         self.read = lru_cache(maxsize=512)(self._read)
+        # Short answers to the bot's questions recur from one conversation to the next.
+        self.row = lru_cache(maxsize=1024)(lambda mention, keys: self.logits([mention], keys)[0])
         self._encode_key = lru_cache(maxsize=8192)(self._run_key_encoder)
         self._encode_keys = lru_cache(maxsize=64)(self._stack_keys)
 
