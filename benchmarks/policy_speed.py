@@ -7,6 +7,7 @@ The bot is made up here: 40 tasks with a form and five listed slots each. No dat
 
 import argparse
 import asyncio
+import functools
 import json
 import logging
 import os
@@ -41,21 +42,22 @@ REPEATS = 11
 
 
 class Stopwatch:
-    """Adds up the time spent in one method of the policy."""
+    """Adds up the time spent in some methods of the policy."""
 
-    def __init__(self, method: str, clock: Callable[[], float]) -> None:
-        self.seconds = 0.0
-        original = getattr(CarryoverPolicy, method)
+    def __init__(self, clock: Callable[[], float], *methods: str) -> None:
+        self.seconds, self._clock = 0.0, clock
+        for method in methods:
+            setattr(CarryoverPolicy, method, self._timed(getattr(CarryoverPolicy, method)))
 
+    def _timed(self, original: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(original)  # Rasa reads the signature.
         def timed(*args: Any, **kwargs: Any) -> Any:
-            start = clock()
+            start = self._clock()
             result = original(*args, **kwargs)
-            self.seconds += clock() - start
+            self.seconds += self._clock() - start
             return result
 
-        timed.__wrapped__ = original  # type: ignore[attr-defined]  # Rasa reads the signature
-        timed.__annotations__ = original.__annotations__
-        setattr(CarryoverPolicy, method, timed)
+        return timed
 
 
 def domain() -> dict[str, Any]:
@@ -162,7 +164,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["RASA_CACHE_DIRECTORY"] = f"{scratch}/cache"
         if arguments.stories:
-            watch, start = Stopwatch("train", clock), clock()
+            watch, start = Stopwatch(clock, "train"), clock()
             data = {"stories": stories(arguments.stories)}
             train(Path(scratch), domain() | {"forms": {}}, data, {"name": "MemoizationPolicy"})
             print(
@@ -170,7 +172,7 @@ def main() -> None:
                 f"{clock() - start:.1f} s in all; torch imported: {'torch' in sys.modules}"
             )
             return
-        watch = Stopwatch("predict_action_probabilities", clock)
+        watch = Stopwatch(clock, "predict_action_probabilities", "before_action")
         other = {"name": "RulePolicy", "check_for_contradictions": False}
         agent = Agent.load(train(Path(scratch), domain(), {"rules": rules()}, other))
     for turn in (5, 200):

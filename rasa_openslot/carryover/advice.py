@@ -33,8 +33,9 @@ def advice(flows: Flows, options: Mapping[str, SlotOptions]) -> Iterator[str]:
         lifetime = options_of_slot.lifetime
         if lifetime and lifetime.is_finite and (intents := _printers(flows, guard, slot)):
             yield (
-                f"Once the lifetime of '{slot}' is over, a response to {_listing(intents)} prints "
-                "None for it. Add a variation whose condition is that the slot is null."
+                f"Once the lifetime of '{slot}' is over, a response to {_listing(intents)} lacks "
+                "its value, so the bot asks for it or leaves a gap. To choose the words, add a "
+                "variation whose condition is that the slot is null."
             )
 
 

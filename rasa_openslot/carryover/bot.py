@@ -1,6 +1,7 @@
 """What training notes of the bot's own files. It is stored as JSON."""
 
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 Feature = tuple[float, ...]  # a slot as other policies see it; () if it is empty
@@ -76,6 +77,10 @@ class Bot:
     steps: tuple[Step, ...] = ()
     # What may follow an action with no user step in between: a form's ending, for one.
     sequels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def initial_values(self) -> dict[str, Any]:
+        return {name: slot.initial for name, slot in self.slots.items()}
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -83,6 +83,12 @@ class Flows:
             self._forms[intent] = {course.form for course in courses}
             if self.usage[intent] or any(course.slots for course in courses):
                 self.busy_intents.add(intent)
+        # Rasa hides a slot from the stories' policies if only rules have it set.
+        in_stories = {slot for step in bot.steps if not step.rule for slot, _ in step.state}
+        in_rules = {slot for step in bot.steps if step.rule for slot in step.names + step.fills}
+        self.seen_by_stories = self._influencing - (in_rules - in_stories)
+        if self.seen_by_stories:
+            self.busy_intents.update(self.stories)
 
     def steps_of(self, intent: str) -> list[Step]:
         return self.rules.get(intent, []) + self.stories.get(intent, [])

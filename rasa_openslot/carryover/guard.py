@@ -26,6 +26,7 @@ class Guard:
             for step in steps:
                 self._through[_place(step), step.before].add(step.state)
                 self._through[_place(step), step.state].add(step.state)
+                self._states[_place(step)].add(step.state)
                 self._states[step.intent, step.loop, step.entities].add(step.state)
                 self._states[step.intent, step.loop, None].add(step.state)
 
@@ -61,6 +62,23 @@ class Guard:
         wanted = [new.get(slot) for slot in moved]
         states = self._states.get((at.intent, at.loop, None if rules else at.entities), ())
         return not moved or any(_features(state, moved) == wanted for state in states)
+
+    def to_undo(
+        self, at: Position, values: Mapping[str, Any], former: Mapping[str, Any]
+    ) -> list[str]:
+        """The fewest slots that must get their `former` values for the turn to have a story."""
+        flows, states = self._flows, self._states
+        state = flows.state(at, values)
+        if any(rule.certain for rule in flows.matching_rules(at, state)):
+            return []
+        now, then = dict(state), dict(flows.state(at, former, state))
+        stories = states.get(_place(at)) or states.get((at.intent, at.loop, None)) or set()
+        ways = []
+        for story in map(dict, stories):
+            differing = [slot for slot in flows.seen_by_stories if now.get(slot) != story.get(slot)]
+            if all(then.get(slot) == story.get(slot) for slot in differing):
+                ways.append(sorted(differing))
+        return min(sorted(ways), key=len, default=[])
 
     def blanks(self, at: Position, values: Mapping[str, Any], state: State) -> set[str]:
         """The empty slots that the turn may print, and the responses that it may fail to give."""

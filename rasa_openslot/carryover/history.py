@@ -17,10 +17,12 @@ from rasa_openslot.carryover.entries import (
     Signal,
 )
 from rasa_openslot.carryover.situation import Setter
-from rasa_openslot.carryover.values import identity, is_blank, same
+from rasa_openslot.carryover.values import BLANK, identity
 
 # A form that another one displaced counts as cancelled after this many messages outside forms.
 RESUME_TURNS = 2
+# Looking up a member of an enum is slow, and a long conversation has thousands of entries.
+_USER, _ACTION, _POLICY = Setter.USER, Setter.ACTION, Setter.POLICY
 
 
 class Progress(Enum):
@@ -47,6 +49,7 @@ class Held:
 
     slot: str
     value: Any
+    key: Hashable  # the value's `identity`
     turn: int  # 0 if it was there before the session's first message
     time: float
     set_by: Setter
@@ -78,6 +81,7 @@ class History:
         self.runs: dict[str, Run] = {}  # each form's latest
         self.latest_run: Run | None = None
         self.touched: set[str] = set()  # the slots that this turn has set
+        self.cleared: set[str] = set()  # those of them that an action emptied
         self._action = ""
         self._acted = True  # in this turn
         self._listening = False
@@ -87,10 +91,11 @@ class History:
         self.extend(entries)
 
     def _forget(self) -> None:
-        self.values = {name: slot.initial for name, slot in self._bot.slots.items()}
+        self.values = dict(self._bot.initial_values)
         self.current: dict[str, Held] = {}
         self.earlier: list[Held] = []  # cleared or overwritten, and still usable
-        self.dropped: dict[str, Held] = {}  # the model emptied the slot, and it still is
+        self.dropped: dict[str, Held] = {}  # the model emptied the slot unasked, and it still is
+        self.turned_down: dict[str, int] = {}  # the turn whose words refused a slot all old values
         # For a slot and a value, the turn in which it was rejected there or expired.
         self.refused: dict[tuple[str, Hashable], int] = {}
         self._entities: dict[Hashable, Mapping[str, Any]] = {}
@@ -129,23 +134,31 @@ class History:
 
     def correct(self, values: Mapping[str, Any]) -> bool:
         """Take the tracker's word where its events, cut short perhaps, do not explain a value."""
+        if values == self.values:
+            return False
         unexplained = {slot: value for slot, value in values.items() if value != self.values[slot]}
         for slot, value in unexplained.items():
             self.values[slot] = value
             self.current.pop(slot, None)
             if value not in (None, self._bot.slots[slot].initial):
-                self.current[slot] = Held(slot, value, 0, 0.0, Setter.ACTION, None, inherited=True)
-        return bool(unexplained)
+                key = identity(value)
+                self.current[slot] = Held(slot, value, key, 0, 0.0, _ACTION, None, inherited=True)
+        return True
 
-    def last_said(self, slot: str, value: Any) -> int:
-        """The turn in which `slot` last took this value or, failing that, any value."""
-        held = [*self.earlier, *self.current.values()]
-        own = [h for h in held if h.slot == slot]
-        return max((h.turn for h in [h for h in own if same(h.value, value)] or own), default=0)
+    def last_said(self, slot: str, value: Any, is_attribute: bool) -> int:
+        """The turn in which the user or an action last gave this value, or the record in `slot`."""
+        key = identity(value)
+        turns = (
+            held.turn
+            for held in (*self.earlier, *self.current.values())
+            if (held.slot == slot if is_attribute else held.key == key)
+            if held.set_by is not _POLICY
+        )
+        return max(turns, default=0)
 
     def _hear(self, message: Message) -> None:
         self.turns.append(Exchange(message, self.loop, self._action))
-        self.touched = set()
+        self.touched, self.cleared = set(), set()
         self._acted = self._opening = False
         for entity in message.entities:
             self._entities[identity(entity.get("value"))] = entity
@@ -182,45 +195,48 @@ class History:
 
     def _assign(self, entry: Assignment) -> None:
         slot, value, note = entry.slot, entry.value, entry.note
-        if value and self._bot.slots[slot].type == "list" and not isinstance(value, list):
+        spec = self._bot.slots[slot]
+        if spec.type == "list" and value and not isinstance(value, list):
             value = [value]  # as Rasa's list slot does
-        turn = len(self.turns) - 1
-        by = note.get("by") if note else None
+        key, old = identity(value), self.current.get(slot)
+        is_restated = old is not None and old.key == key
         by_action = self._acted and not self._listening and not note
         validated = by_action and self._action in self._bot.forms
-        old = self.current.get(slot)
-        if validated and old and same(old.value, value):
-            old.value = self.values[slot] = value
+        self.values[slot] = value
+        if old and validated and is_restated:
+            old.value = value
             return
+        turn = len(self.turns) - 1
+        by = note.get("by") if note else None
         if by != "lifetime":
             self.touched.add(slot)
-        self.values[slot] = value
         self.dropped.pop(slot, None)
-        set_by = Setter.POLICY if note else Setter.ACTION if self._acted else Setter.USER
-        key = identity(value)
+        set_by = _POLICY if note else _ACTION if self._acted else _USER
         entity = self._entities.get(key)
         run = self.runs.get(self.loop)
         if run and slot not in self._bot.forms[run.form].answers:
             run = None
         # A slot that is back at its initial value is empty, unless the user chose that value.
-        empty = is_blank(value) or (
-            set_by is not Setter.USER and value == self._bot.slots[slot].initial
-        )
+        empty = key in BLANK or (set_by is not _USER and value == spec.initial)
+        rejected = note.get("rejected") if note else validated and empty
+        if note and rejected:
+            self.turned_down[slot] = turn
+        elif empty and not note:
+            self.cleared.add(slot)
         if old:
             del self.current[slot]
-            corrected = set_by is Setter.USER and run is not None and old.run is run
-            rejected = note.get("rejected") if note else validated and empty
-            if self._opening or identity(old.value) == key:
-                pass  # A new session replays every old event, or the value was restated.
+            corrected = set_by is _USER and run is not None and old.run is run
+            if self._opening or is_restated:
+                pass  # A new session replays every old event.
             elif by == "lifetime" or corrected or rejected:
-                self.refused[slot, identity(old.value)] = turn
+                self.refused[slot, old.key] = turn
             elif validated:  # respelt
                 set_by, entity = old.set_by, entity or old.entity
             else:
                 self.earlier.append(old)
-            if empty and by in ("model", "story") and not self._opening:
-                self.dropped[slot] = old
+                if empty and by in ("model", "story"):
+                    self.dropped[slot] = old
         if not empty:
             self.current[slot] = Held(
-                slot, value, turn, entry.time, set_by, entity, run, self._opening
+                slot, value, key, turn, entry.time, set_by, entity, run, self._opening
             )

@@ -12,7 +12,7 @@ from rasa_openslot.carryover.labels import LABEL_CONTEXT_TURNS, Label, Labels, o
 from rasa_openslot.carryover.options import SlotOptions
 from rasa_openslot.carryover.outcomes import Authority, Decision
 from rasa_openslot.carryover.scope import Cue, Scope
-from rasa_openslot.carryover.situation import Outcome, Situation
+from rasa_openslot.carryover.situation import Outcome, Setter, Situation
 from rasa_openslot.carryover.staging import Knowledge, Stage
 from rasa_openslot.carryover.values import fitted, identity, same
 
@@ -53,22 +53,24 @@ class Judge:
             decisions[slot] = _kept(slot, history.values[slot], reason, "form")
         if scope.targets:
             values = history.values | {slot: drop.value for slot, drop in drops.items()}
-            for decision in self._judge_targets(scope, values, carries=not cue.started):
-                if decision.changes or decision.slot not in drops:
-                    previous = history.values[decision.slot]
-                    decisions[decision.slot] = replace(decision, previous=previous)
+            for decision in self._judge_targets(scope, values):
+                slot = decision.slot
+                if slot in drops and decision.outcome != "carry":
+                    decisions[slot] = replace(drops[slot], rejected=decision.rejected)
+                else:
+                    decisions[slot] = replace(decision, previous=history.values[slot])
         if not cue.started and not cue.taken_by_loop:
-            decisions |= self._restored(scope, decisions)
+            decisions |= self._taken_back(scope, decisions)
         return list(decisions.values())
 
-    def _judge_targets(self, scope: Scope, values: dict[str, Any], carries: bool) -> list[Decision]:
+    def _judge_targets(self, scope: Scope, values: dict[str, Any]) -> list[Decision]:
         objection = self.guard.objector(scope.at, values)
 
         def may_drop(slot: str) -> bool:
             emptied = {slot: self.flows.bot.slots[slot].initial}
             return scope.model_may_drop(slot) and not objection(emptied)
 
-        situation = self.stage.situation(scope, may_drop, carries)
+        situation = self.stage.situation(scope, may_drop)
         if not situation.sources and not any(target.current for target in situation.targets):
             reason = "there is no value to carry"
             return [_kept(slot, values[slot], reason, "guard") for slot in scope.targets]
@@ -78,8 +80,13 @@ class Judge:
         for target, verdict in zip(situation.targets, verdicts, strict=True):
             label = self.labels.find(situation, verdict.slot, context)
             decision = label and self._labelled(label, situation, target, verdict, values)
-            decisions.append(self._fit(decision or self._modelled(target, verdict, values), scope))
-        return self._guarded(decisions, objection)
+            decision = decision or self._modelled(target, verdict, values)
+            decisions.append(self._fit(decision, scope, verdict.referred))
+        guarded = zip(self._guarded(decisions, objection), situation.targets, verdicts, strict=True)
+        return [
+            _rejection(decision, target, verdict) if verdict.opposed else decision
+            for decision, target, verdict in guarded
+        ]
 
     def _modelled(
         self, target: seen.Target, verdict: seen.Decision, values: Mapping[str, Any]
@@ -91,7 +98,7 @@ class Judge:
             return replace(carry, source=verdict.source, attribute=verdict.attribute)
         if verdict.outcome is Outcome.DROP and target.current and target.may_drop:
             initial = self.flows.bot.slots[slot].initial
-            return replace(kept, outcome="drop", value=initial, rejected=verdict.opposed)
+            return replace(kept, outcome="drop", value=initial)
         return kept
 
     def _labelled(
@@ -122,17 +129,22 @@ class Judge:
             return None
         return replace(kept, outcome="carry", value=source.value, source=label.source)
 
-    def _fit(self, decision: Decision, scope: Scope) -> Decision:
+    def _fit(self, decision: Decision, scope: Scope, referred: bool) -> Decision:
         """Give a carried value its slot's type, or turn it down."""
         if decision.outcome != "carry" or decision.source is None:
             return decision
         slots, history = self.flows.bot.slots, scope.history
         value = fitted(decision.value, slots[decision.slot], slots[decision.source].type)
-        refused = history.refused.get((decision.slot, identity(decision.value)))
+        refused = history.refused.get((decision.slot, identity(decision.value)), -1)
+        if decision.by != "story":
+            refused = max(refused, history.turned_down.get(decision.slot, -1))
+            if not referred:
+                refused = max(refused, scope.last_abandoned(decision.slot, decision.value))
+        origin = decision.source, decision.value, bool(decision.attribute)
         if value is None:
             why = "does not fit the slot's type or values"
-        elif refused and refused >= history.last_said(decision.source, decision.value):
-            why = "was rejected for this slot, or expired in it"
+        elif refused >= 0 and refused >= history.last_said(*origin):
+            why = "was rejected or abandoned for this slot, or expired in it"
         else:
             return replace(decision, value=value)
         return self._instead_of_carry(decision, scope, f"the value of '{decision.source}' {why}")
@@ -162,25 +174,43 @@ class Judge:
                 changes[change.slot] = change.value
         return [vetoed.get(decision.slot, decision) for decision in decisions]
 
-    def _restored(self, scope: Scope, decisions: Mapping[str, Decision]) -> dict[str, Decision]:
-        """Put back what an earlier turn dropped if this one would print None for it."""
-        dropped = {
-            slot: held.value
-            for slot, held in scope.history.dropped.items()
-            if self.options[slot].carry and slot not in scope.shielded | scope.fresh
-            if slot not in decisions or decisions[slot].by != "story"
-        }
-        if not dropped:
+    def _taken_back(self, scope: Scope, decisions: Mapping[str, Decision]) -> dict[str, Decision]:
+        """Undo the changes of earlier turns that would leave this one no story, or print None."""
+        history, flows, at = scope.history, self.flows, scope.at
+        former = {slot: held.value for slot, held in history.dropped.items()}
+        for slot in flows.seen_by_stories if at.intent in flows.stories else ():
+            held = history.current.get(slot)
+            if held and held.set_by is Setter.POLICY and not held.run:
+                former[slot] = flows.bot.slots[slot].initial
+        settled = {slot for slot, d in decisions.items() if d.changes or d.by == "story"}
+        settled |= scope.shielded | scope.fresh
+        former = {s: v for s, v in former.items() if s not in settled and self.options[s].carry}
+        if not former:
             return {}
-        values = scope.history.values | {slot: d.value for slot, d in decisions.items()}
-        blanks = self.guard.blanks(scope.at, values, self.flows.state(scope.at, values))
-        objection = self.guard.objector(scope.at, values)
-        reason = "an earlier turn dropped it, and a response now prints it"
+        values = history.values | {slot: d.value for slot, d in decisions.items()}
+        reason = "an earlier turn changed it, and the stories know this turn only without that"
+        reasons = dict.fromkeys(self.guard.to_undo(at, values, former), reason)
+        values |= {slot: former[slot] for slot in reasons}
+        objection = self.guard.objector(at, values)
+        for slot in sorted(self.guard.blanks(at, values, flows.state(at, values)) & former.keys()):
+            if slot in history.dropped and not objection({slot: former[slot]}):
+                reasons[slot] = "an earlier turn dropped it, and a response now prints it"
         return {
-            slot: Decision(slot, "carry", value, None, reason, "guard", source=slot)
-            for slot, value in dropped.items()
-            if slot in blanks and not objection({slot: value})
+            slot: Decision(slot, "carry", former[slot], None, why, "guard", source=slot)
+            if slot in history.dropped
+            else Decision(slot, "drop", former[slot], history.values[slot], why, "guard")
+            for slot, why in reasons.items()
         }
+
+
+def _rejection(decision: Decision, target: seen.Target, verdict: seen.Decision) -> Decision:
+    """Record that the user turned earlier values down, also where the slot was already empty."""
+    if decision.outcome == "drop":
+        return replace(decision, rejected=True)
+    if decision.changes or target.current or not target.may_carry:
+        return decision
+    slot, empty, reason = decision.slot, decision.value, verdict.reason
+    return Decision(slot, "drop", empty, empty, reason, "model", verdict.confidence, rejected=True)
 
 
 def _kept(slot: str, value: Any, reason: str, by: Authority) -> Decision:

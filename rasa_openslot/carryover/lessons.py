@@ -41,7 +41,7 @@ class Lessons:
         scope = Scope(self._flows, self._options, history, cue)
         if not claims:
             return list(scope.drops.values())
-        situation = self._stage.situation(scope, lambda slot: True, carries=True)
+        situation = self._stage.situation(scope, lambda slot: True)
         targets = {target.slot.name: target for target in situation.targets}
         context = self._flows.context(history, LABEL_CONTEXT_TURNS)
         stated = tuple(sorted(source.slot.name for source in situation.stated))

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 METADATA_KEY = "openslot"
 
-Authority = Literal["model", "story", "lifetime", "option", "form", "guard"]
+Authority = Literal["model", "story", "lifetime", "option", "form", "guard", "session"]
 
 
 @dataclass(frozen=True)
 class Decision:
-    """The outcome for one slot. An empty slot that stays empty is kept."""
+    """The outcome for one slot. An empty one that stays empty is kept, unless `rejected`."""
 
     slot: str
     outcome: Literal["keep", "carry", "drop"]
@@ -21,7 +21,7 @@ class Decision:
     confidence: float = 1.0
     source: str | None = None
     attribute: str | None = None
-    rejected: bool = False  # the user's words turned the dropped value down
+    rejected: bool = False  # the user's words turned down all earlier values for the slot
 
     @property
     def changes(self) -> bool:

@@ -8,6 +8,7 @@ from rasa_openslot.carryover.flows import QUESTIONS, Flows
 from rasa_openslot.carryover.history import Held, History, Progress, Run
 from rasa_openslot.carryover.options import SlotOptions
 from rasa_openslot.carryover.outcomes import Authority, Decision
+from rasa_openslot.carryover.values import identity
 
 # A finished form that ended on a question awaits its answer for this many messages.
 CONFIRMATION_TURNS = 3
@@ -21,7 +22,7 @@ class Cue:
     # An active form gets each message first. Until it declines, the turn is the form's alone.
     taken_by_loop: bool = False
     filled_by_start: Callable[[str], Mapping[str, Any]] = lambda form: {}
-    started: str = ""  # a form that has just started, though no rule or story foretold it
+    started: str = ""  # a form that is about to start, perhaps with no rule or story to say so
 
 
 class Scope:
@@ -38,6 +39,7 @@ class Scope:
         self.starts = flows.starts(at, steps)
         self.used = set() if cue.taken_by_loop else flows.used(at.intent, courses)
         self.fresh = set(history.touched)
+        self._closed: set[str] = set()  # judged, but no value may be carried in
         if cue.started:
             self._narrow_to(cue.started)
         # A form's start fills more slots from the message: those mapped under its name.
@@ -64,12 +66,15 @@ class Scope:
     def _narrow_to(self, form: str) -> None:
         """Only the unforeseen form's own slots matter, and none if it was foreseen after all."""
         history, answers = self.history, set(self._flows.bot.forms[form].answers)
-        self.starts = set() if form in self.starts else {form}
-        # An action that sets some of the answers is managing them all.
-        edited = any(slot not in history.current for slot in answers & history.touched)
-        stated = {slot for slot in answers if self._options[slot].intents == ()}
-        required = set(self._flows.bot.forms[form].required) & history.current.keys()
-        self.used = required - stated if self.starts and not edited else set()
+        foreseen = form in self.starts and not history.now.answered_form
+        self.starts = set() if foreseen else {form}
+        required = self._flows.bot.forms[form].required
+        stated = {s: named for s in required if (named := self._options[s].intents) is not None}
+        self._closed = {slot for slot, named in stated.items() if self.at.intent not in named}
+        self.used = {slot for slot in required if stated.get(slot) != ()}
+        # An action that clears some of the answers is managing them all.
+        if foreseen or not answers.isdisjoint(history.cleared):
+            self.used = set()
         self.fresh.update(
             slot
             for slot, held in history.current.items()
@@ -155,6 +160,17 @@ class Scope:
             and not self._flows.story_keeps(self.at, held.slot)
         )
 
+    def last_abandoned(self, slot: str, value: Any) -> int:
+        """The turn in which `slot` took this value for a run that was then cancelled, or -1."""
+        history, key = self.history, identity(value)
+        turns = (
+            held.turn
+            for held in (*history.earlier, history.current.get(slot))
+            if held and held.slot == slot and held.key == key and held.run
+            if held.run.progress is Progress.CANCELLED or self.is_abandoned(held)
+        )
+        return max(turns, default=-1)
+
     def has_expired(self, held: Held) -> bool:
         lifetime = self._options[held.slot].lifetime
         if not lifetime or not lifetime.is_finite:
@@ -173,6 +189,9 @@ class Scope:
             and held.turn <= (run.end if (run := self.history.runs.get(form)) else 0)
             for form in self.starts
         )
+
+    def may_carry(self, slot: str) -> bool:
+        return self._options[slot].carry and slot not in self._closed
 
     def model_may_drop(self, slot: str) -> bool:
         # An answer to a story's question adds to the earlier answers and replaces none of them.

@@ -34,7 +34,7 @@ class Slot:
     entities: tuple[str, ...] = ()  # the entities that its mappings read
 
 
-@dataclass(frozen=True)
+@dataclass
 class Source:
     """A value that a listed slot holds, or held earlier in the session."""
 
@@ -98,6 +98,7 @@ class Decision:
     source: str | None = None  # after a carry, the slot that the value came from
     attribute: str | None = None  # and the knowledge attribute, if it was one
     opposed: bool = False  # the message's words speak against any earlier value
+    referred: bool = False  # after a carry: the words point back to the value, as `there` does
 
 
 @dataclass(frozen=True)

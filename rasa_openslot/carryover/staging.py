@@ -9,7 +9,6 @@ from rasa_openslot.carryover.history import Held, Progress
 from rasa_openslot.carryover.options import SlotOptions
 from rasa_openslot.carryover.scope import Scope
 from rasa_openslot.carryover.situation import HISTORY_TURNS, Situation, Slot, Source, Target, Turn
-from rasa_openslot.carryover.values import identity
 
 # The record that a value names, given the entity that it is taken for.
 Knowledge = Callable[[str, str | None], Mapping[str, Any] | None]
@@ -49,8 +48,12 @@ class Stage:
             name: {*slot.entities, name.lower().rpartition("_")[2]}
             for name, slot in self.slots.items()
         }
+        self._slots_of_kind = defaultdict(set)
+        for name, kinds in self._kinds.items():
+            for kind in kinds:
+                self._slots_of_kind[kind].add(name)
 
-    def situation(self, scope: Scope, may_drop: Callable[[str], bool], carries: bool) -> Situation:
+    def situation(self, scope: Scope, may_drop: Callable[[str], bool]) -> Situation:
         history = scope.history
         message = history.now.message
         targets = []
@@ -62,7 +65,7 @@ class Stage:
                     self._source(held, scope) if held else None,
                     required=slot in scope.required,
                     rerun=held is not None and scope.is_rerun(held),
-                    may_carry=carries and self._options[slot].carry,
+                    may_carry=scope.may_carry(slot),
                     may_drop=held is None or may_drop(slot),
                 )
             )
@@ -87,35 +90,37 @@ class Stage:
     def _likeliest(self, scope: Scope) -> list[Held]:
         usable = list(self._usable(scope))
         if len(usable) > MAX_SOURCES:
-            wanted = set().union(*(self._kinds[slot] for slot in scope.targets))
-            turn, kinds = scope.history.turn, self._kinds
-            usable.sort(key=lambda h: (turn - h.turn) * (1 if wanted & kinds[h.slot] else KINSHIP))
+            kinds = {kind for slot in scope.targets for kind in self._kinds[slot]}
+            akin = set().union(*(self._slots_of_kind[kind] for kind in kinds))
+            turn = scope.history.turn
+            usable.sort(key=lambda h: (turn - h.turn) * (1 if h.slot in akin else KINSHIP))
         return usable[:MAX_SOURCES]
 
     def _usable(self, scope: Scope) -> Iterator[Held]:
-        history = scope.history
+        history, turn = scope.history, scope.history.turn
 
         def may_move(held: Held) -> bool:
+            options = self._options[held.slot]
             return (
-                self._options[held.slot].carry
-                and held.turn < history.turn
+                options.carry
+                and held.turn < turn
                 # Rasa replays old values into a new session, even those from before a logout.
                 and (self._session_starts_afresh or not held.inherited)
-                and not scope.has_expired(held)
-                and not scope.is_abandoned(held)
+                and not (options.lifetime and scope.has_expired(held))
+                and not (held.run and held.run.form in scope.starts and scope.is_abandoned(held))
             )
 
         yield from filter(may_move, history.current.values())
         met = set()
         for held in reversed(history.earlier):
-            key = held.slot, identity(held.value)
+            key = held.slot, held.key
             current = history.current.get(held.slot)
             if (
                 key not in met
                 and may_move(held)
                 and not (held.run and held.run.progress is Progress.CANCELLED)
                 and history.refused.get(key, -1) < held.turn
-                and not (current and current.turn < history.turn and current.value == held.value)
+                and not (current and current.turn < turn and current.value == held.value)
             ):
                 met.add(key)
                 yield held
@@ -129,17 +134,20 @@ class Stage:
         if look_up and self._knowledge and not record and "keys" not in entity:
             kind = entity.get("entity") or next(iter(slot.entities), None)
             record = self._knowledge(held.value, kind) if isinstance(held.value, str) else None
-        return Source(
+        source = Source(
             slot,
             held.value,
             history.turn - held.turn,
             held.set_by,
             history.turns[held.turn].message.intent,
-            cleared=history.current.get(held.slot) is not held,
-            keys=tuple((key["key"], key["score"]) for key in entity.get("keys", ())),
-            knowledge_type=record.get("type", "") if record else "",
-            attributes=record.get("attributes", {}) if record else {},
+            history.current.get(held.slot) is not held,
         )
+        if "keys" in entity:
+            source.keys = tuple((key["key"], key["score"]) for key in entity["keys"])
+        if record:
+            source.knowledge_type = record.get("type", "")
+            source.attributes = record.get("attributes", {})
+        return source
 
 
 def _raw_text(entity: Mapping[str, Any], text: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from rasa_openslot.carryover.bot import SlotSpec
 
 ANY_VALUE = "filled"  # how Rasa reads a slot that a story gives by name only
+BLANK = (None, "", ())  # the identities of a slot that holds nothing; `0` and `False` are values
 
 
 def identity(value: Any) -> Hashable:
@@ -19,11 +20,6 @@ def identity(value: Any) -> Hashable:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return None if value is None else str(value).casefold()
-
-
-def is_blank(value: Any) -> bool:
-    """Whether a slot with this value holds nothing. `0` and `False` are values."""
-    return identity(value) in (None, "", ())
 
 
 def same(one: Any, other: Any) -> bool:

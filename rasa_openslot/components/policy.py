@@ -13,7 +13,7 @@ from rasa.engine.storage.resource import Resource
 from rasa.engine.storage.storage import ModelStorage
 from rasa.graph_components.providers.forms_provider import Forms
 from rasa.graph_components.providers.responses_provider import Responses
-from rasa.shared.core.constants import ACTION_EXTRACT_SLOTS
+from rasa.shared.core.constants import ACTION_EXTRACT_SLOTS, ACTION_SESSION_START_NAME
 from rasa.shared.core.domain import Domain
 from rasa.shared.core.events import Event
 from rasa.shared.core.trackers import DialogueStateTracker
@@ -27,12 +27,17 @@ from rasa_openslot.carryover.labels import Label, Labels
 from rasa_openslot.carryover.lessons import Lessons
 from rasa_openslot.carryover.model.decider import CarryoverModel
 from rasa_openslot.carryover.options import PolicyOptions
-from rasa_openslot.carryover.outcomes import Report
+from rasa_openslot.carryover.outcomes import Decision, Report
 from rasa_openslot.carryover.staging import Knowledge
-from rasa_openslot.components.carryover import graph
+from rasa_openslot.components.carryover import graph, hooks
 from rasa_openslot.components.carryover.description import describe
 from rasa_openslot.components.carryover.events import slot_events
-from rasa_openslot.components.carryover.live import Histories, Moment, judge_conversation
+from rasa_openslot.components.carryover.live import (
+    Histories,
+    Moment,
+    judge_conversation,
+    resets_to_repeat,
+)
 from rasa_openslot.components.carryover.paths import walk
 from rasa_openslot.components.carryover.reader import Reader
 from rasa_openslot.components.carryover.stories import judge_story, split_turns
@@ -141,28 +146,39 @@ class CarryoverPolicy(Policy):
     ) -> PolicyPrediction:
         """Change the tracker's slots in place, and predict no action."""
         reader, moment = self._read(domain), Moment(tracker.events)
-        if tracker.sender_source:  # only a story has one
-            action = self._check_story(tracker, reader) if moment.action is None else None
-        else:
-            action = self._serve(tracker, reader, moment)
-        if action is None:
-            return self._prediction(self._default_predictions(domain))
-        scores = confidence_scores_for(action, 1.0, domain)
-        return self._prediction(scores, is_no_user_prediction=True)
+        if moment.action is None:
+            if not tracker.sender_source:  # only a story has one
+                taken = bool(tracker.active_loop_name) and not tracker.is_active_loop_rejected
+                read = partial(self._histories.of, tracker)
+                self._apply(moment.decide(self._judge, reader, taken, read), tracker, domain)
+            elif action := self._check_story(tracker, reader):
+                scores = confidence_scores_for(action, 1.0, domain)
+                return self._prediction(scores, is_no_user_prediction=True)
+        return self._prediction(self._default_predictions(domain))
 
-    def _serve(self, tracker: DialogueStateTracker, reader: Reader, moment: Moment) -> str | None:
-        taken_by_loop = bool(tracker.active_loop_name) and not tracker.is_active_loop_rejected
-        read = partial(self._histories.of, tracker)
-        decisions = moment.decide(self._judge, reader, taken_by_loop, read)
+    def before_action(self, action: str, tracker: DialogueStateTracker, domain: Domain) -> None:
+        """Get ready for a form that a custom action or TED starts, or for a new session."""
+        bot = self._judge.flows.bot
+        if action == ACTION_SESSION_START_NAME and domain.session_config.carry_over_slots:
+            self._apply(resets_to_repeat(tracker, bot), tracker, domain)
+        elif action in bot.forms:
+            moment = Moment(tracker.events)
+            if tracker.active_loop_name != action or moment.started:
+                reader = self._reader or self._read(domain)
+                read = partial(self._histories.of, tracker)
+                decisions = moment.decide_before(action, self._judge, reader, read)
+                self._apply(decisions, tracker, domain)
+
+    def _apply(
+        self, decisions: list[Decision], tracker: DialogueStateTracker, domain: Domain
+    ) -> None:
         if self.options.mode == "log":
             for decision in decisions:
                 logger.info("In conversation '%s', would %s", tracker.sender_id, decision)
-            return None
+            return
         for decision in decisions:
             logger.debug("%s", decision)
-        tracker.update_with_events(slot_events(decisions), reader.domain)
-        # An unforeseen form that found nothing to ask must run again, now that it has.
-        return moment.started if moment.started and decisions and not tracker.active_loop else None
+        tracker.update_with_events(slot_events(decisions), domain)
 
     def _check_story(self, tracker: DialogueStateTracker, reader: Reader) -> str | None:
         """Fail a test story whose claims are wrong. Its tracker stays as the story has it."""
@@ -201,9 +217,7 @@ class CarryoverPolicy(Policy):
     @classmethod
     def of(cls, agent: "Agent") -> "CarryoverPolicy | None":
         """The policy of a loaded agent, if it has one."""
-        runner: Any = agent.processor and agent.processor.graph_runner
-        components = (node._component for node in runner._instantiated_nodes.values())
-        return next((component for component in components if isinstance(component, cls)), None)
+        return agent.processor and graph.component_of(agent.processor, cls)
 
     def _read(self, domain: Domain) -> Reader:
         if self._reader is None or self._reader.domain is not domain:
@@ -214,6 +228,11 @@ class CarryoverPolicy(Policy):
     def _feature(self, slot: str, value: Any) -> tuple[float, ...]:
         assert self._reader, "Rasa gives the domain with each prediction, not at loading"
         return self._reader.feature(slot, value)
+
+
+hooks.tell_of_next_action(CarryoverPolicy)
+hooks.validate_what_was_carried()
+hooks.print_no_none()
 
 
 def _knowledge(context: ExecutionContext) -> Knowledge | None:

@@ -1,6 +1,7 @@
 """A bot of rules, forms and custom actions, which most tests of the policy talk to."""
 
-from rasa.shared.core.events import AllSlotsReset, FollowupAction, SlotSet
+from rasa.shared.core.events import ActiveLoop, AllSlotsReset, FollowupAction, SlotSet
+from rasa_sdk import Tracker
 
 from tests.policy.bots import config, form_rules, rule
 
@@ -67,7 +68,8 @@ DOMAIN = f"""
 version: "3.1"
 intents: [greet, cancel, affirm, inform, ask_weather, find_hotel, find_concerts, find_bus, search,
   choose_restaurant, order_cab, send_money, quick_pay, note, ask_recipes, recap, log_in, log_out,
-  forget_weather, gibberish, nlu_fallback, out_of_scope]
+  forget_weather, quick_stay, loop_stay, move_stay, ask_price, receipt, offers, gibberish,
+  nlu_fallback, out_of_scope]
 entities: [{{city: {{roles: [origin, destination]}}}}, date, number, room, restaurant, place,
   person, colour, item, promo, code, diet]
 slots:
@@ -82,7 +84,7 @@ forms:
   cab_form: {{required_slots: [cab_destination]}}
   transfer_form: {{required_slots: [payee, amount]}}
 actions: [validate_hotel_form, action_search, action_transfer, action_quick_pay, action_log_in,
-  action_log_out, action_forget_weather]
+  action_log_out, action_forget_weather, action_quick_stay, action_loop_stay, action_move_stay]
 responses:
   utter_greet: [text: Hello.]
   utter_ok: [text: OK.]
@@ -117,6 +119,9 @@ responses:
     - condition: [{{type: slot, name: course, value: cake}}]
       text: "A cake for {{weather_date}}."
   utter_recap: [text: "You asked about {{colour}} things."]
+  utter_price: [text: "Rooms in {{hotel_city}} are cheap."]
+  utter_receipt: [text: "You sent {{amount}} euros."]
+  utter_offers: [text: "Offers for {{promo}}."]
 session_config: {{session_expiration_time: 60, carry_over_slots_to_new_session: true}}
 """
 
@@ -132,6 +137,12 @@ RULES = 'version: "3.1"\nrules:\n' + "".join(
         rule("search", "action_search"),
         rule("affirm", "action_transfer"),
         rule("quick_pay", "action_quick_pay"),
+        rule("quick_stay", "action_quick_stay"),
+        rule("loop_stay", "action_loop_stay"),
+        rule("move_stay", "action_move_stay"),
+        rule("ask_price", "utter_price"),
+        rule("receipt", "utter_receipt"),
+        rule("offers", "utter_offers"),
         rule("log_in", "action_log_in"),
         rule("log_out", "action_log_out"),
         rule("forget_weather", "action_forget_weather"),
@@ -160,13 +171,18 @@ FILES = {
 }
 
 NO_HOTELS = "Atlantis"
+CRASH = "A validator was given no value."
 SECRETS = {"authenticated": True, "user_id": "u-4711", "secret_city": "Xanadu"}
 
 
 def _validate_hotel_form(tracker):
-    if tracker["slots"]["hotel_city"] == NO_HOTELS:
+    """As the SDK's `FormValidationAction` does, with methods that expect a value."""
+    candidates = Tracker.from_dict(tracker).slots_to_validate()
+    if None in candidates.values():
+        return [CRASH]
+    if candidates.get("hotel_city") == NO_HOTELS:
         return [SlotSet("hotel_city", None), "No hotels there."]
-    return []
+    return [SlotSet(slot, value) for slot, value in candidates.items()]
 
 
 ACTIONS = {
@@ -174,6 +190,9 @@ ACTIONS = {
     "action_search": lambda tracker: ["Found {colour} {item}.".format(**tracker["slots"])],
     "action_transfer": lambda tracker: ["Sent {amount} to {payee}.".format(**tracker["slots"])],
     "action_quick_pay": lambda tracker: [FollowupAction("transfer_form")],
+    "action_quick_stay": lambda tracker: [FollowupAction("hotel_form")],
+    "action_loop_stay": lambda tracker: [ActiveLoop("hotel_form")],
+    "action_move_stay": lambda tracker: [SlotSet("hotel_date", None), FollowupAction("hotel_form")],
     "action_log_in": lambda tracker: [SlotSet(slot, value) for slot, value in SECRETS.items()],
     "action_log_out": lambda tracker: [AllSlotsReset()],
     "action_forget_weather": lambda tracker: [SlotSet("weather_city", None)],

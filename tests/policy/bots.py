@@ -109,20 +109,24 @@ class Chat:
 
 
 class Reckless:
-    """Stands in for the model and ignores every limit, so that the policy's own guards show."""
+    """Stands in for the model and ignores every limit, so that the policy's own guards show.
+
+    It reads two words: `else` turns all values down, and `there` refers back.
+    """
 
     def __init__(self, choose):
         self.choose = choose  # (situation, target) -> a source, or None to drop
 
     def decide(self, situation):
         decisions = []
+        opposed, referred = "else" in situation.message, "there" in situation.message
         for target in situation.targets:
-            name, source = target.slot.name, self.choose(situation, target)
+            name, source = target.slot.name, None if opposed else self.choose(situation, target)
             if source is None:
-                decisions.append(Decision(name, Outcome.DROP, None, 1.0, "test"))
+                decisions.append(Decision(name, Outcome.DROP, None, 1.0, "test", opposed=opposed))
             else:
-                origin = source.slot.name
-                decisions.append(Decision(name, Outcome.CARRY, source.value, 1.0, "test", origin))
+                carry = name, Outcome.CARRY, source.value, 1.0, "test", source.slot.name
+                decisions.append(Decision(*carry, referred=referred))
         return decisions
 
 

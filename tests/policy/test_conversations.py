@@ -43,6 +43,8 @@ def test_a_cab_goes_to_the_restaurants_address(chat):
 def test_somewhere_else_is_asked_for(chat):
     chat.say("ask_weather", "weather in [Oslo](city)")
     assert chat.say("find_hotel", "find a hotel somewhere else") == "Which city?"
+    chat.say("cancel", "never mind")
+    assert chat.say("find_hotel", "a hotel") == "Which city?"
 
 
 def test_a_second_transfer_asks_again(chat):

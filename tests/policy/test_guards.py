@@ -30,6 +30,56 @@ def test_a_dropped_value_returns_rather_than_print_as_none(chat, model):
     assert chat.say("recap") == "You asked about red things."
 
 
+def test_a_rejected_value_is_left_out_of_a_response_that_cannot_ask_for_it(chat, model):
+    model(keep_all)
+    chat.say("search", "[red](colour) [boots](item)")
+    chat.say("search", "[boots](item) in something else")
+    assert chat.say("recap") == "You asked about things."
+    assert chat["colour"] is None
+
+
+def test_a_response_that_would_print_a_rejected_value_asks_for_it(chat, model):
+    model(carry_cities)
+    chat.say("find_hotel", "[Porto](city) [today](date)")
+    chat.say("find_hotel", "somewhere else")
+    chat.say("cancel")
+    assert chat.say("ask_price") == "Which city?"
+
+
+def test_neither_an_option_nor_a_lifetime_makes_a_response_print_none(chat):
+    chat.say("note", "[SPRING](promo)")
+    assert chat.say("offers") == "Offers for SPRING."
+    chat.say("send_money", "[40](number) [Tendai](person)")
+    chat.say("send_money", "[Mia](person)")
+    chat.say("cancel")
+    assert (chat.say("receipt"), chat.say("offers")) == ("You sent euros.", "Offers for.")
+
+
+def test_a_slot_that_the_policy_did_not_empty_prints_as_in_stock_rasa(chat):
+    assert chat.say("ask_price") == "Rooms in None are cheap."
+
+
+@pytest.mark.parametrize("start", ["find_hotel", "quick_stay", "loop_stay"])
+def test_a_value_turned_down_for_an_empty_slot_stays_out_until_it_is_repeated(chat, model, start):
+    model(carry_cities)
+    chat.say("ask_weather", "[Oslo](city)")
+    assert chat.say(start, "somewhere else") == "Which city?"
+    chat.say("cancel")
+    assert chat.say("find_concerts") == "Concerts in Oslo."
+    assert chat.say(start, "there") == "Which city?"
+    chat.say("cancel")
+    chat.say("ask_weather", "[Oslo](city)")
+    assert chat.say(start) == "Which day?"
+
+
+def test_back_undoes_a_rejection(chat, model):
+    model(carry_cities)
+    chat.say("find_concerts", "[Graz](city)")
+    chat.say("ask_weather", "somewhere else")
+    chat.say("back")
+    assert chat.say("ask_weather") == "Sunny in Graz."
+
+
 def test_a_carry_that_would_make_a_response_print_none_is_not_made(chat, model):
     model(lambda situation, target: situation.sources[0] if target.slot.name == "course" else None)
     chat.say("search", "[cake](item)")
@@ -84,6 +134,15 @@ def test_a_cancelled_forms_answers_are_neither_kept_nor_sources(chat, model):
     assert chat.say("ask_weather") == "Weather where?"
 
 
+@pytest.mark.parametrize(("text", "reply"), [("a hotel", "Which city?"), ("there", "Which day?")])
+def test_a_cancelled_answer_that_another_slot_holds_needs_a_reference(chat, model, text, reply):
+    model(carry_cities)
+    chat.say("ask_weather", "[Oslo](city)")
+    assert chat.say("find_hotel") == "Which day?"
+    chat.say("cancel")
+    assert chat.say("find_hotel", text) == reply
+
+
 def test_carry_false_is_dropped_when_the_form_starts_anew_unless_it_is_given(chat, model):
     model(keep_all)
     chat.say("send_money", "[40](number) [Tendai](person)")
@@ -107,6 +166,29 @@ def test_a_form_that_an_action_starts_does_not_inherit_either(chat, model):
     assert chat.say("quick_pay") == "How much?"
     assert chat.say("inform", "[5](number)") == "Send 5 to Tendai?"
     assert [d.slot for d in chat.explain()[2].decisions] == ["amount"]
+
+
+@pytest.mark.parametrize("start", ["quick_stay", "loop_stay"])
+@pytest.mark.parametrize(
+    ("city", "reply"), [("Graz", "Which day?"), (NO_HOTELS, "No hotels there. Which city?")]
+)
+def test_a_form_that_an_action_starts_gets_a_validated_carry(chat, model, start, city, reply):
+    model(carry_cities)
+    chat.say("find_concerts", f"[{city}](city)")
+    assert chat.say(start) == reply
+
+
+def test_an_action_that_clears_one_answer_keeps_the_others(chat, model):
+    model(drop_all)
+    chat.say("find_hotel", "[Porto](city) [today](date)")
+    assert chat.say("move_stay") == "Which day?"
+    assert chat.changes() == []
+
+
+def test_a_dropped_slot_is_not_given_to_the_validator(chat, model):
+    model(drop_all)
+    chat.say("find_hotel", "[Porto](city) [today](date)")
+    assert chat.say("find_hotel") == "Which city?"
 
 
 def test_a_carried_value_is_validated_and_a_rejected_one_is_not_tried_again(chat, model):
@@ -165,6 +247,18 @@ def test_a_new_session_does_not_revive_a_source_from_before_a_logout(chat, model
     chat.say("log_out")
     chat.say("session_start")
     assert chat.say("ask_weather") == "Weather where?"
+
+
+@pytest.mark.parametrize("expires", [False, True])
+def test_a_new_session_does_not_refill_a_slot_that_a_logout_emptied(chat, monkeypatch, expires):
+    chat.say("ask_weather", "[Oslo](city)")
+    chat.say("log_out")
+    chat.say("find_concerts", "[Graz](city)")
+    if expires:
+        clock = time.time
+        monkeypatch.setattr(time, "time", lambda: clock() + 7200)
+    chat.say("greet" if expires else "session_start")
+    assert (chat["weather_city"], chat["concert_city"]) == (None, "Graz")
 
 
 def test_back_undoes_a_carry(chat, model):

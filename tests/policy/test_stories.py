@@ -1,5 +1,6 @@
 """A bot made of stories, whose slots influence the conversation."""
 
+import json
 import logging
 import subprocess
 import sys
@@ -14,13 +15,15 @@ from tests.support import run, write_files
 
 DOMAIN = """
 version: "3.1"
-intents: [ask_weather, find_hotel, find_museum, find_gym, find_pool, order_cab, inform, greet]
+intents: [ask_weather, find_hotel, find_museum, find_gym, find_pool, order_cab, inform, greet,
+  find_zoo]
 entities: [city, town]
 slots:
   weather_city: {type: text, mappings: [{type: from_entity, entity: city, intent: ask_weather}]}
   hotel_city: {type: text, mappings: [{type: from_entity, entity: town, intent: inform}]}
   museum_city: {type: text, mappings: [{type: custom}]}
   gym_city: {type: text, mappings: [{type: custom}]}
+  zoo_city: {type: text, mappings: [{type: custom}]}
   pool_city: {type: text, influence_conversation: false, mappings: [{type: custom}]}
   cab_city: {type: text, influence_conversation: false, mappings: [{type: custom}]}
   mood: {type: text, influence_conversation: false, mappings: [{type: custom}]}
@@ -34,6 +37,7 @@ responses:
   utter_museums: [text: "Museums in {museum_city}."]
   utter_ask_gym_city: [text: "Gyms where?"]
   utter_gyms: [text: "Gyms in {gym_city}."]
+  utter_zoos: [text: "Zoos in {zoo_city}."]
   utter_pools: [text: Pools.]
   utter_cab: [text: A cab.]
 """
@@ -87,6 +91,8 @@ version: "3.1"
 rules:
   - rule: weather
     steps: [intent: ask_weather, action: utter_weather]
+  - rule: zoos
+    steps: [intent: find_zoo, action: utter_zoos]
   - rule: gyms in a known city
     condition: [slot_was_set: [gym_city]]
     steps: [intent: find_gym, action: utter_gyms]
@@ -95,7 +101,8 @@ rules:
     steps: [intent: find_gym, action: utter_ask_gym_city]
 """
 
-SLOTS = ["weather_city", "hotel_city", "museum_city", "gym_city", "pool_city", "cab_city", "mood"]
+SLOTS = [f"{task}_city" for task in ("weather", "hotel", "museum", "gym", "zoo", "pool", "cab")]
+SLOTS.append("mood")
 
 
 def files(*policies, stories=STORIES, **options):
@@ -170,6 +177,16 @@ def test_rules_see_a_carry_in_the_same_turn(chat, model, choose, reply):
     assert chat.say("find_gym", "gyms") == reply
 
 
+@pytest.mark.parametrize("aside", ["find_gym", "find_zoo"])
+def test_a_carry_on_a_rules_turn_does_not_cost_a_later_story(chat, model, aside):
+    model(carry_cities)
+    assert chat.say("find_hotel") == "Which city?"
+    assert chat.say(aside).endswith("in Leeds.")
+    assert chat.say("inform", "[York](town)") == "Hotels in York."
+    # Rasa hides a slot that rules test from the stories, so that one may stay.
+    assert (chat["gym_city"], chat["zoo_city"]) == ("Leeds" if aside == "find_gym" else None, None)
+
+
 def cleared(tracker, slot):
     tracker.update(SlotSet(slot, None))
     return tracker
@@ -184,10 +201,23 @@ def test_a_rule_and_a_story_that_has_the_slot_set_allow_a_carry(agent, model):
 
 
 def test_ted_sees_a_carry_in_the_same_turn(tmp_path, model):
-    ted = {"name": "TEDPolicy", "epochs": 150, "random_seed": 1, "max_history": 1}
-    agent = build(
-        tmp_path, files(ted | {"transformer_size": {"dialogue": 32}, "learning_rate": 0.003})
-    )
+    opening = [
+        {"intent": "ask_weather", "entities": [{"city": "Porto"}]},
+        {"action": "utter_weather"},
+    ]
+    endings = {
+        "there": [{"slot_was_set": [{"museum_city": "Porto"}]}, {"action": "utter_museums"}],
+        "elsewhere": [{"action": "utter_ask_museum_city"}],
+    }
+    stories = [
+        {"story": name, "steps": [*opening, {"intent": "find_museum", "user": name}, *ending]}
+        for name, ending in endings.items()
+    ]
+    ted = {"name": "TEDPolicy", "epochs": 40, "random_seed": 1, "max_history": 1}
+    ted |= {"number_of_transformer_layers": {"dialogue": 0}, "entity_recognition": False}
+    ted |= {"learning_rate": 0.01, "connection_density": 1}
+    bot = files(ted, stories=f'version: "3.1"\nstories: {json.dumps(stories)}')
+    agent = build(tmp_path, bot)
     for choose, reply in [(carry_cities, "Museums in Leeds."), (keep_all, "Museums where?")]:
         model(choose, agent)
         chat = Chat(agent)

@@ -86,9 +86,14 @@ def _form(
     return Form(tuple(required), (*required, *optional), tuple(filter(None, questions)))
 
 
+def placeholders(variation: Mapping[str, Any]) -> set[str]:
+    """The slots that one variation of a response prints."""
+    texts = (text for part in _FILLED_PARTS for text in _texts(variation.get(part)))
+    return {slot for text in texts for slot in _PLACEHOLDER.findall(text)}
+
+
 def _variation(name: str, given: Mapping[str, Any], listed: Collection[str]) -> Variation:
-    texts = [text for part in _FILLED_PARTS for text in _texts(given.get(part))]
-    printed = {slot for text in texts for slot in _PLACEHOLDER.findall(text) if slot in listed}
+    printed = {slot for slot in placeholders(given) if slot in listed}
     conditions = given.get("condition") or ()
     known = [(c["name"], _hashable(c.get("value"))) for c in conditions if c["name"] in listed]
     return Variation(

@@ -51,6 +51,7 @@ KIND = _Kinds()
 def session_entries(events: Reversible[rasa.Event], listed: Collection[str]) -> list[Entry]:
     """The latest session, less what was undone. Events of unlisted slots are never read."""
     entries: list[Entry] = []
+    has_signals = False
     event: Any
     for event in reversed(events):
         kind = KIND[type(event)]
@@ -72,7 +73,13 @@ def session_entries(events: Reversible[rasa.Event], listed: Collection[str]) -> 
             break
         elif kind is not None:
             entries.append(_SIGNALS[kind])
-    return without_undone(reversed(entries))
+            has_signals = True
+    return without_undone(reversed(entries)) if has_signals else entries[::-1]
+
+
+def note_of(event: rasa.Event) -> Mapping[str, Any] | None:
+    """What the policy recorded, if this is one of its changes."""
+    return event.metadata.get(METADATA_KEY) if KIND[type(event)] is rasa.SlotSet else None
 
 
 def message_of(event: rasa.UserUttered) -> Message:

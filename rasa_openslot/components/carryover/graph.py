@@ -1,8 +1,9 @@
-"""The policy's two departures from Rasa's documented interface. Each has a test of its own."""
+"""Where the policy relies on undocumented parts of Rasa's graph. Each has a test of its own."""
 
 import hashlib
 import inspect
 from itertools import pairwise
+from typing import Any, TypeVar
 
 from rasa.engine.graph import ExecutionContext, SchemaNode
 from rasa.shared.core.events import SlotSet, UserUttered
@@ -13,6 +14,16 @@ from rasa_openslot.errors import OpenSlotError
 _PREDICT = "predict_action_probabilities"
 _EXTRA_INPUT = "openslot_carryover"
 _rasa_fingerprint = StoryGraph.fingerprint
+
+Component = TypeVar("Component")
+
+
+def component_of(processor: Any, kind: type[Component]) -> Component | None:
+    """The component of this class in the model that a `MessageProcessor` serves."""
+    for node in processor.graph_runner._instantiated_nodes.values():
+        if kind in type(node._component).__mro__:  # `isinstance` is slow on abstract classes.
+            return node._component
+    return None
 
 
 def refuse_second_instance(policy: type, context: ExecutionContext) -> None:

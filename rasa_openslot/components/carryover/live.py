@@ -11,6 +11,7 @@ from rasa.shared.core.events import (
     ActionExecutionRejected,
     ActionReverted,
     ActiveLoop,
+    AllSlotsReset,
     Event,
     Restarted,
     SessionStarted,
@@ -20,10 +21,12 @@ from rasa.shared.core.events import (
 )
 from rasa.shared.core.trackers import DialogueStateTracker
 
+from rasa_openslot.carryover.bot import Bot
+from rasa_openslot.carryover.entries import Loop
 from rasa_openslot.carryover.history import History
 from rasa_openslot.carryover.judge import Judge
-from rasa_openslot.carryover.outcomes import METADATA_KEY, Decision, Report
-from rasa_openslot.components.carryover.events import KIND, session_entries
+from rasa_openslot.carryover.outcomes import Decision, Report
+from rasa_openslot.components.carryover.events import KIND, note_of, session_entries
 from rasa_openslot.components.carryover.reader import Reader
 
 MIN_REMEMBERED_EVENTS = 100
@@ -89,64 +92,81 @@ class Moment:
                 self.action = event
             elif kind is ActiveLoop:
                 self.started = event.name or self.started
-            elif kind is SlotSet and (note := event.metadata.get(METADATA_KEY)):
+            elif kind is SlotSet and (note := note_of(event)):
                 self.decided |= note.get("by") != "lifetime"
 
     def decide(
         self, judge: Judge, reader: Reader, taken_by_loop: bool, read: Callable[[], History]
     ) -> list[Decision]:
-        """The decisions that are due now."""
-        if self.message is None or self.decided:
+        """The decisions that are due on the message, before any action."""
+        if self.message is None or self.action is not None or self.decided:
             return []
-        if self.action is not None:
-            return self._after_unforeseen_form(self.message, judge, reader)
         if not judge.may_act(self.message.intent_name or "", taken_by_loop):
             return []
         return judge.decide(read(), reader.cue(self.message, taken_by_loop))
 
-    def _after_unforeseen_form(
-        self, message: UserUttered, judge: Judge, reader: Reader
+    def decide_before(
+        self, form: str, judge: Judge, reader: Reader, read: Callable[[], History]
     ) -> list[Decision]:
-        """A custom action or TED can start a form that no rule or story foretold.
-
-        It has then run once on whatever its slots held, and nothing has yet acted on them.
-        """
-        form = self.started
-        if form not in reader.bot.forms or not reader.bot.forms[form].required:
+        """The changes that are due before `form` runs, if no rule or story foretold its start."""
+        if self.message is None or not reader.bot.forms[form].required:
             return []
-        if judge.flows.always_starts(message.intent_name or "", form):
+        if self.action is None and judge.flows.always_starts(self.message.intent_name or "", form):
             return []
-        events = list(self.events)
-        start = next(n for n in reversed(range(len(events))) if events[n] is self.action)
-        history = _history(events[:start], reader)
+        if self.started == form and self.action and self.action.action_name != form:
+            # A custom action made it the active loop. Its first run is still to come.
+            entries = session_entries(self.events, reader.slots)
+            loops = [n for n, entry in enumerate(entries) if type(entry) is Loop]
+            entries = [entry for n, entry in enumerate(entries) if n not in loops[-1:]]
+            history = History(reader.bot, entries)
+        else:
+            history = read()
         if not history.turn or history.loop == form:
             return []
-        changed = {
-            event.key
-            for event in events[start:]
-            if isinstance(event, SlotSet) and event.key in reader.slots
-            if event.value != history.values[event.key]
-        }
-        decisions = judge.decide(history, reader.cue(message, started=form))
-        return [d for d in decisions if d.changes and d.slot not in changed]
+        decisions = judge.decide(history, reader.cue(self.message, started=form))
+        return [decision for decision in decisions if decision.changes]
+
+
+def resets_to_repeat(tracker: DialogueStateTracker, bot: Bot) -> list[Decision]:
+    """Rasa replays each `SlotSet` into a new session, but not an `AllSlotsReset` that undid it."""
+    held: set[str] = set()
+    reset: set[str] = set()
+    for event in tracker.applied_events():
+        if isinstance(event, AllSlotsReset):
+            reset |= held
+        elif isinstance(event, SlotSet) and event.key in bot.slots:
+            held.add(event.key)
+            reset.discard(event.key)
+    reason = "all slots were reset, and a new session would bring its value back"
+    empty = bot.initial_values
+    return [Decision(s, "drop", empty[s], empty[s], reason, "session") for s in sorted(reset)]
 
 
 def judge_conversation(events: Sequence[Event], judge: Judge, reader: Reader) -> list[Report]:
     """What the policy decides on each message of a conversation that has taken place."""
     reports: list[Report] = []
-    waiting = False
+    heard, waiting = 0, False
     for end, event in enumerate([*events, None]):
-        is_ours = isinstance(event, SlotSet) and METADATA_KEY in event.metadata
-        if reports and (is_ours or event is None or isinstance(event, (*_ACTS, UserUttered))):
-            moment = Moment(events[:end])
+        if waiting and (
+            event is None or note_of(event) or isinstance(event, (*_ACTS, UserUttered))
+        ):
             read = partial(_history, events[:end], reader)
-            if waiting or moment.started:
-                taken = waiting and _is_taken(read().loop, events[end:])
-                reports[-1].decisions.extend(moment.decide(judge, reader, taken, read))
+            taken = _is_taken(read().loop, events[end:])
+            reports[-1].decisions.extend(Moment(events[:end]).decide(judge, reader, taken, read))
             waiting = False
         if isinstance(event, UserUttered):
             reports.append(Report())
-            waiting = True
+            heard, waiting = end, True
+        elif (
+            reports and isinstance(event, ActionExecuted) and event.action_name in reader.bot.forms
+        ):
+            # Leave out the changes that were made for this very start.
+            changed = {decision.slot for decision in reports[-1].decisions if decision.changes}
+            turn: Sequence[Any] = events[heard:end]
+            past = [*events[:heard], *(e for e in turn if not note_of(e) or e.key in changed)]
+            read = partial(_history, past, reader)
+            form = str(event.action_name)
+            reports[-1].decisions.extend(Moment(past).decide_before(form, judge, reader, read))
     return reports
 
 
