@@ -10,9 +10,8 @@ from tests.demo.processes import run_rasa, unexpected_warnings
 from tests.support import inside, load_agent, parse, say
 
 COMMANDS = {
-    "test": "test --fail-on-prediction-errors",
-    "wrong story": "test --fail-on-prediction-errors",
-    "test nlu": "test nlu",
+    "test": "test --fail-on-prediction-errors",  # runs `test core`, then `test nlu`
+    "wrong story": "test core --stories tests --fail-on-prediction-errors --no-plot",
     "train nlu": "train nlu --fixed-model-name nlu",
     "train core": "train core --fixed-model-name core",
 }
@@ -43,7 +42,7 @@ def test_rasa_train_prints_no_false_warning(demo):
     assert unexpected_warnings(demo.training_output) == []
 
 
-@pytest.mark.parametrize("name", ["test", "test nlu", "train nlu"])
+@pytest.mark.parametrize("name", ["test", "train nlu"])
 def test_the_command_succeeds_with_no_false_warning(ran, name):
     _, result = ran[name]
     assert result.returncode == 0, result.stdout
@@ -59,12 +58,12 @@ def test_rasa_test_passes_every_story(ran):
 
 def test_a_story_that_expects_a_wrong_carry_fails_and_says_why(ran):
     _, result = ran["wrong story"]
-    assert result.returncode != 0
+    assert result.returncode == 1
     assert re.search("hotel_city.*Breda.*Groningen", result.stdout), result.stdout
 
 
-def test_rasa_test_nlu_scores_intents_and_entities(ran):
-    folder, _ = ran["test nlu"]
+def test_rasa_test_scores_intents_and_entities(ran):
+    folder, _ = ran["test"]
     assert report(folder, "intent")["accuracy"] > 0.95
     assert report(folder, "OpenSlotExtractor")["micro avg"]["f1-score"] > 0.9
 

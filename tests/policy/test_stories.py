@@ -2,8 +2,6 @@
 
 import json
 import logging
-import subprocess
-import sys
 
 import pytest
 from rasa.core.test import WrongPredictionException
@@ -315,17 +313,6 @@ def test_a_story_that_names_no_slot_passes_as_it_did_and_is_told_of_the_carry(
     model(carry_cities)
     check(agent, story(tmp_path, GYM, "action: utter_ask_gym_city"))
     assert "live, the policy would carry 'gym_city'" in caplog.text
-
-
-def test_stock_rasa_test_exits_with_the_slot_and_both_values(trained, tmp_path):
-    steps = ["intent: find_museum, user: museums there", "slot_was_set: [museum_city: Porto]"]
-    path = story(tmp_path, *steps, "action: utter_museums")
-    command = ["test", "core", "-s", path, "--fail-on-prediction-errors", "--no-plot"]
-    done = subprocess.run(
-        [sys.executable, "-m", "rasa", *command], cwd=trained[1], capture_output=True, text=True
-    )
-    assert done.returncode == 1
-    assert "slot 'museum_city': expected 'Porto', but it is 'Leeds'" in done.stderr
 
 
 def test_log_mode_reports_and_changes_nothing(tmp_path, model, caplog):
