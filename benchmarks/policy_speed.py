@@ -13,6 +13,7 @@ import logging
 import os
 import random
 import statistics
+import string
 import sys
 import tempfile
 import time
@@ -39,6 +40,7 @@ VALUES = {
     "contact": ["Tendai", "Mia", "Omar", "Ines"],
 }
 REPEATS = 11
+CASES = ("on a server new to the conversation", "on one that follows it", "after an unseen value")
 
 
 class Stopwatch:
@@ -133,16 +135,16 @@ def conversation(agent: Agent, sender: str, turns: int, rng: random.Random) -> D
 
 
 async def time_turns(agent: Agent, turn: int, watch: Stopwatch) -> tuple[list[float], ...]:
-    """Milliseconds in the policy, on a server that is new to the conversation and then on `turn`.
+    """Milliseconds in the policy for each of `CASES`, on three messages around `turn`.
 
     Each message is a new sentence that leaves five slots to judge.
     """
     rng = random.Random(turn)
-    times: tuple[list[float], ...] = ([], [])
+    times: tuple[list[float], ...] = tuple([] for _ in CASES)
     for repeat in range(REPEATS + 1):
         sender = f"{turn}-{repeat}"
         await agent.tracker_store.save(conversation(agent, sender, turn - 2, rng))
-        for measured, task in zip(times, rng.sample(TASKS[10:], 2), strict=True):
+        for measured, task in zip(times, rng.sample(TASKS[10:], len(CASES)), strict=True):
             text = f"now {task.replace('_', ' a ')} there on the same day, number {turn + repeat}"
             parse = {"text": text, "intent": {"name": task, "confidence": 1.0}, "entities": []}
             watch.seconds = 0.0
@@ -150,6 +152,9 @@ async def time_turns(agent: Agent, turn: int, watch: Stopwatch) -> tuple[list[fl
             measured.append(1000 * watch.seconds)
             tracker = await agent.tracker_store.retrieve(sender)
             tracker.update(events.ActiveLoop(None))
+            if measured is times[1]:
+                name = "".join(rng.choices(string.ascii_lowercase, k=6)).title()
+                tracker.update(events.SlotSet(f"{task}_contact", name))
             await agent.tracker_store.save(tracker)
     return tuple(measured[1:] for measured in times)
 
@@ -176,8 +181,9 @@ def main() -> None:
         other = {"name": "RulePolicy", "check_for_contradictions": False}
         agent = Agent.load(train(Path(scratch), domain(), {"rules": rules()}, other))
     for turn in (5, 200):
-        first, later = map(statistics.median, asyncio.run(time_turns(agent, turn, watch)))
-        print(f"turn {turn}: median {later:.2f} ms; {first:.2f} ms on a server new to it")
+        times = asyncio.run(time_turns(agent, turn, watch))
+        for case, measured in zip(CASES, times, strict=True):
+            print(f"turn {turn}, {case}: median {statistics.median(measured):.2f} ms")
 
 
 if __name__ == "__main__":

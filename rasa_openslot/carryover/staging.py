@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from operator import attrgetter
 from typing import Any
 
 from rasa_openslot.carryover.flows import Flows
@@ -14,10 +15,13 @@ from rasa_openslot.carryover.situation import HISTORY_TURNS, Situation, Slot, So
 Knowledge = Callable[[str, str | None], Mapping[str, Any] | None]
 
 MAX_SOURCES = 64
+# Among more sources than this, only the latest few of each kind of slot are worth the model's time.
+MANY_SOURCES, MAX_OF_A_KIND = 32, 4
 MAX_EARLIER_VALUES = 32
 MAX_LOOK_UPS = 20
 # Where there are too many sources, a value of the target's own kind counts as this much younger.
 KINSHIP = 8
+_TURN = attrgetter("turn")
 
 
 class Stage:
@@ -45,7 +49,7 @@ class Stage:
             for name, slot in flows.bot.slots.items()
         }
         self._kinds = {
-            name: {*slot.entities, name.lower().rpartition("_")[2]}
+            name: frozenset([*slot.entities, name.lower().rpartition("_")[2]])
             for name, slot in self.slots.items()
         }
         self._slots_of_kind = defaultdict(set)
@@ -69,7 +73,7 @@ class Stage:
                     may_drop=held is None or may_drop(slot),
                 )
             )
-        usable = sorted(self._likeliest(scope), key=lambda held: -held.turn)
+        usable = self._likeliest(scope)
         filled = {s: history.current[s] for s in history.touched & history.current.keys()}
         stated = {slot: self._source(held, scope) for slot, held in filled.items()}
         for slot, value in scope.pending.items():
@@ -88,13 +92,25 @@ class Stage:
         )
 
     def _likeliest(self, scope: Scope) -> list[Held]:
-        usable = list(self._usable(scope))
+        """The sources to offer, the latest first."""
+        usable = sorted(self._usable(scope), key=_TURN, reverse=True)
+        if len(usable) > MANY_SOURCES:
+            usable = list(self._latest_of_each_kind(usable, scope.targets))
         if len(usable) > MAX_SOURCES:
             kinds = {kind for slot in scope.targets for kind in self._kinds[slot]}
             akin = set().union(*(self._slots_of_kind[kind] for kind in kinds))
             turn = scope.history.turn
             usable.sort(key=lambda h: (turn - h.turn) * (1 if h.slot in akin else KINSHIP))
-        return usable[:MAX_SOURCES]
+            usable = sorted(usable[:MAX_SOURCES], key=_TURN, reverse=True)
+        return usable
+
+    def _latest_of_each_kind(self, usable: list[Held], targets: list[str]) -> Iterator[Held]:
+        counts: dict[frozenset[str], int] = defaultdict(int)
+        for held in usable:
+            kind = self._kinds[held.slot]
+            counts[kind] += 1
+            if counts[kind] <= MAX_OF_A_KIND or held.slot in targets:
+                yield held
 
     def _usable(self, scope: Scope) -> Iterator[Held]:
         history, turn = scope.history, scope.history.turn

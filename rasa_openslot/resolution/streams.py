@@ -68,7 +68,8 @@ class Mention:
         cls, value: str, context: str = "", prompt: str = "", kinds: Sequence[str] = ()
     ) -> "Mention":
         """The mention of `value` in `context`, or of the value alone if the context lacks it."""
-        found = regex.search(rf"(?<!\w){regex.escape(value)}(?!\w)", context, regex.IGNORECASE)
+        pattern = rf"(?<!\w){regex.escape(value)}(?!\w)"
+        found = regex.search(pattern, context, regex.IGNORECASE) if context else None
         text, (start, end) = (context, found.span()) if found else (value, (0, len(value)))
         return cls(text, start, end, prompt, tuple(kinds))
 

@@ -225,6 +225,16 @@ def test_a_carried_value_fits_its_slot(chat, model, said, guests, room):
     assert (chat["hotel_guests"], chat["hotel_room"]) == (guests, room)
 
 
+def test_many_values_of_one_kind_do_not_crowd_out_an_old_one_of_another(chat, model):
+    offered = []
+    model(lambda situation, target: offered.append([source.value for source in situation.sources]))
+    chat.say("choose_restaurant", "[Casa Lume](restaurant)")
+    for number in range(33):
+        chat.say("find_concerts", f"[town{number}](city)")
+    chat.say("order_cab")
+    assert offered[-1] == ["town32", "town31", "town30", "town29", "Casa Lume"]
+
+
 def test_a_cleared_value_stays_a_source(chat, model):
     model(carry_cities)
     chat.say("ask_weather", "[Oslo](city)")

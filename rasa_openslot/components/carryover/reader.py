@@ -51,14 +51,21 @@ class Reader:
         self, message: UserUttered, slots: Iterable[str], loop: str, requested: Any = None
     ) -> dict[str, Any]:
         """What Rasa's own mappings take from a message while `loop` is active."""
+        present = {entity.get("entity") for entity in message.entities}
+        ways = [
+            (name, mapping)
+            for name in slots
+            for mapping in self.slots[name].mappings
+            if mapping["type"] != "from_entity" or mapping["entity"] in present
+        ]
+        if not ways:
+            return {}
         events = [message, ActiveLoop(loop or None), SlotSet(REQUESTED_SLOT, requested)]
         tracker = DialogueStateTracker.from_events("", events)
         found = {}
-        for name in slots:
-            for mapping in self.slots[name].mappings:
-                if values := self._values(name, mapping, tracker):
-                    found[name] = values if isinstance(self.slots[name], ListSlot) else values[-1]
-                    break
+        for name, mapping in ways:
+            if name not in found and (values := self._values(name, mapping, tracker)):
+                found[name] = values if isinstance(self.slots[name], ListSlot) else values[-1]
         return found
 
     def _values(
