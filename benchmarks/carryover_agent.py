@@ -1,11 +1,8 @@
 """A real Rasa agent as the tracker of the carryover suites: a domain, and no labelled story."""
 
-import contextlib
 import logging
-import os
 import tempfile
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from rasa.core.agent import Agent
@@ -18,6 +15,7 @@ from rasa.utils.log_utils import configure_structlog
 from benchmarks.carryover_scores import Tracker
 from pretraining.carryover.scripts import Script, Step
 from rasa_openslot.carryover.situation import Slot
+from tests.support import inside
 
 _REPLY = "utter_reply"
 
@@ -76,19 +74,8 @@ def _trained(slots: Mapping[str, Slot], other_intent: str) -> Agent:
     policies = [{"name": "rasa_openslot.CarryoverPolicy", "slots": listed}, {"name": "RulePolicy"}]
     config = {"recipe": "default.v1", "assistant_id": "carryover", "language": "en"}
     rules = [{"rule": name, "steps": [{"intent": name}, {"action": _REPLY}]} for name in intents]
-    with tempfile.TemporaryDirectory() as folder, _inside(Path(folder)):
+    with tempfile.TemporaryDirectory() as folder, inside(folder):
         write_yaml(domain, "domain.yml")
         write_yaml({**config, "policies": policies}, "config.yml")
         write_yaml({"version": "3.1", "rules": rules}, "rules.yml")
         return Agent.load(train_core("domain.yml", "config.yml", "rules.yml", "models"))
-
-
-@contextlib.contextmanager
-def _inside(folder: Path) -> Iterator[None]:
-    """Rasa writes its cache below the working folder."""
-    before = Path.cwd()
-    os.chdir(folder)
-    try:
-        yield
-    finally:
-        os.chdir(before)

@@ -13,7 +13,7 @@ from rasa_openslot.tagging.corpus import Corpus
 from rasa_openslot.tagging.examples import Example, Span
 from rasa_openslot.tagging.options import ExtractorOptions
 from rasa_openslot.tagging.tagger import Tagger
-from rasa_openslot.text.checkpoint import DEFAULT_ENCODER, Checkpoint
+from rasa_openslot.text.checkpoint import Checkpoint, extractor_encoder
 
 
 def predict(tagger: Tagger, text: str) -> Example:
@@ -32,7 +32,8 @@ def main() -> None:
     suite, corpus = load_suite(arguments.suite, arguments.data), Corpus()
     for example in suite.train:
         corpus.add(example, None, print)
-    network, schema = train_network(corpus, ExtractorOptions(), Checkpoint.find(DEFAULT_ENCODER))
+    encoder = Checkpoint.find(extractor_encoder("en"))
+    network, schema = train_network(corpus, ExtractorOptions(), encoder)
     for name, eight_bits in [("float32", False), ("int8", True)]:
         tagger = export_tagger(network, schema, eight_bits)
         predicted = [predict(tagger, example.text) for example in suite.test]

@@ -10,9 +10,9 @@ from typing import Any
 
 from pretraining.key_frames import TELLING
 from pretraining.sgd import read_dialogues, read_schema
-from rasa_openslot.knowledge.names import fold
 from rasa_openslot.knowledge.wordnet import WordNet
 from rasa_openslot.resolution.streams import Key, Mention
+from rasa_openslot.text.names import fold
 
 # The plain kind under which a knowledge base files the values of each field of SGD's results.
 # A kind never tells a role: directors and actors are people, origins and destinations cities.

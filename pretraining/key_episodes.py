@@ -24,9 +24,9 @@ from pretraining.key_data import (
     wordnet_members,
 )
 from pretraining.key_frames import NEUTRAL
-from rasa_openslot.knowledge.names import spell_out, tokens
 from rasa_openslot.knowledge.wordnet import WordNet
 from rasa_openslot.resolution.streams import Key, Mention, Streams
+from rasa_openslot.text.names import spell_out, tokens
 
 MENTIONS, KEYS = 16, 12
 NO_KEY = ""

@@ -16,8 +16,8 @@ from typing import Any
 import nltk
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-from rasa_openslot.knowledge.names import fold
 from rasa_openslot.knowledge.wordnet import INDEX_FILE, LICENCE_FILE, SHIPPED
+from rasa_openslot.text.names import fold
 
 LEXICOGRAPHER_FILES = 45
 

@@ -1,12 +1,13 @@
 """Decide what becomes of each component of a stock pipeline."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from rasa_openslot.cli.config_text import Entry
 from rasa_openslot.cli.terminal import listing
 from rasa_openslot.errors import OpenSlotError
+from rasa_openslot.tagging.options import ExtractorOptions
 
 EXTRACTOR, RESOLVER, POLICY = "OpenSlotExtractor", "KeyResolver", "CarryoverPolicy"
 
@@ -21,14 +22,7 @@ REPLACEABLE = {
     "MitieIntentClassifier": (_INTENTS,),
 }
 _JOBS = {**REPLACEABLE, EXTRACTOR: (_INTENTS, _ENTITIES)}
-_DIET_OPTIONS_KEPT = {
-    "epochs",
-    "random_seed",
-    "ranking_length",
-    "renormalize_confidences",
-    "split_entities_by_comma",
-    "featurizers",
-}
+_DIET_OPTIONS_KEPT = {option.name for option in fields(ExtractorOptions)} - {_INTENTS, _ENTITIES}
 _DENSE = {"ConveRTFeaturizer", "LanguageModelFeaturizer", "MitieFeaturizer", "SpacyFeaturizer"}
 _FEATURIZERS = _DENSE | {"CountVectorsFeaturizer", "LexicalSyntacticFeaturizer", "RegexFeaturizer"}
 _READS_NO_FEATURES = {

@@ -26,7 +26,7 @@ from rasa_openslot.storage import read_json, write_json
 from rasa_openslot.tagging.answers import interpret
 from rasa_openslot.tagging.options import ExtractorOptions
 from rasa_openslot.tagging.tagger import Tagger
-from rasa_openslot.text.checkpoint import Checkpoint, default_encoder
+from rasa_openslot.text.checkpoint import Checkpoint, extractor_encoder
 from rasa_openslot.text.words import split_words
 
 logger = logging.getLogger(__name__)
@@ -137,7 +137,9 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
             # With no tokenizer in the pipeline, `rasa test nlu` would score every entity as wrong.
             message.set("text_tokens", [Token(*word) for word in split_words(text)])
         question = forms.open_question(tracker)
-        upstream = inputs.upstream_features(message, options.featurizers)
+        upstream = None
+        if tagger.schema.upstream:
+            upstream = inputs.upstream_features(message, options.featurizers)
         reading = tagger.read(text, question.kinds, upstream, options.split_entities_by_comma)
         confidences, values = interpret(text, reading, question, tagger.schema)
 
@@ -167,7 +169,7 @@ def _parse(config: dict[str, Any]) -> ExtractorOptions:
 
 def _encoder_name(options: ExtractorOptions) -> str | None:
     auto = options.pretrained == "auto"
-    return default_encoder(training_language()) if auto else options.pretrained
+    return extractor_encoder(training_language()) if auto else options.pretrained
 
 
 def _progress_bar(steps: range) -> "tqdm[int]":

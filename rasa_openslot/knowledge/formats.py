@@ -11,7 +11,7 @@ from typing import Any, TextIO
 import yaml
 
 from rasa_openslot.errors import OpenSlotError
-from rasa_openslot.knowledge.names import fold
+from rasa_openslot.text.names import fold
 
 MAX_DEPTH = 20
 # The header must be among this many lines; a title and notes may stand above it.

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.knowledge.formats import Unreadable
 from rasa_openslot.knowledge.indexer import LARGE_BYTES, index_file, index_file_aside
-from rasa_openslot.knowledge.names import fold
 from rasa_openslot.knowledge.records import read_list
 from rasa_openslot.knowledge.sources import SUFFIXES, Source, digest_of, files_of
 from rasa_openslot.knowledge.table import Table, hash_all
 from rasa_openslot.storage import read_arrays, read_json, write_arrays, write_json
+from rasa_openslot.text.names import fold
 
 logger = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TextIO
 
 from rasa_openslot.knowledge import formats
 from rasa_openslot.knowledge.formats import Unreadable
-from rasa_openslot.knowledge.names import fold, same_name
 from rasa_openslot.knowledge.sources import SUFFIXES, Source
+from rasa_openslot.text.names import fold, same_name
 
 logger = logging.getLogger(__name__)
 

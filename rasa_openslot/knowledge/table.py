@@ -14,9 +14,9 @@ from rapidfuzz.distance import OSA
 
 from rasa_openslot.knowledge import typos
 from rasa_openslot.knowledge.formats import Unreadable
-from rasa_openslot.knowledge.names import fold
 from rasa_openslot.knowledge.records import Record
 from rasa_openslot.knowledge.sources import Source
+from rasa_openslot.text.names import fold
 
 MAX_TYPES = 200
 # Up to this many names, a typo is compared with every one.

@@ -5,7 +5,7 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
-from rasa_openslot.knowledge.names import singular_forms
+from rasa_openslot.text.names import singular_forms
 
 SHIPPED = Path(__file__).parent / "data"
 INDEX_FILE = "wordnet.json.gz"

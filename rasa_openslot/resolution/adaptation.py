@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rasa_openslot.knowledge.names import tokens
 from rasa_openslot.resolution.model import Key, KeyModel, Mention
 from rasa_openslot.resolution.profile import Annotated, base_intent
 from rasa_openslot.resolution.streams import MESSAGE_ROW, TAGS, VALUE_ROW
 from rasa_openslot.storage import read_arrays, read_json, write_arrays, write_json
+from rasa_openslot.text.names import tokens
 
 _ROWS = [VALUE_ROW, VALUE_ROW - 1, VALUE_ROW - 2, VALUE_ROW + 1, MESSAGE_ROW]
 _MAX_MESSAGES = 800

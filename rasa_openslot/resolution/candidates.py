@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rasa_openslot.knowledge.names import Phrase
 from rasa_openslot.resolution.catalogue import Hit, is_for
 from rasa_openslot.resolution.linking import is_plausible_typo
 from rasa_openslot.resolution.message import Entity, Message
+from rasa_openslot.text.names import Phrase
 
 MAX_CANDIDATES = 32
 # Evidence is in nats (see `Message.evidence`). This much speaks neither for nor against a name.

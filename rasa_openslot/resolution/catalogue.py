@@ -10,11 +10,11 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from rasa_openslot.knowledge import typos
-from rasa_openslot.knowledge.names import Phrase, same_name
 from rasa_openslot.knowledge.table import Match, Table, hash_all
 from rasa_openslot.resolution.profile import Profile
 from rasa_openslot.resolution.relations import Relations
 from rasa_openslot.resolution.streams import Key
+from rasa_openslot.text.names import Phrase, same_name
 
 # A type that lists this share of an entity's training values is where that entity's values live.
 _SUPPLIES = 0.4

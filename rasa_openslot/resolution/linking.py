@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from rasa_openslot.knowledge import typos
-from rasa_openslot.knowledge.names import Phrase, fold
 from rasa_openslot.resolution.catalogue import Hit, Kind, is_for
 from rasa_openslot.resolution.message import Bot, Entity, Message, mark_as_changed
 from rasa_openslot.resolution.streams import Key
+from rasa_openslot.text.names import Phrase, fold
 
 MAX_OFFERED = 5
 # The evidence, in nats, that outweighs one reason to doubt a record of another type.

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rasa_openslot.knowledge.names import Phrase, fold, phrases
 from rasa_openslot.resolution.adaptation import Adaptation
 from rasa_openslot.resolution.catalogue import Catalogue, Hit
 from rasa_openslot.resolution.model import Key, KeyModel, Mention
 from rasa_openslot.resolution.profile import Profile, Rarity
 from rasa_openslot.resolution.relations import Relations
+from rasa_openslot.text.names import Phrase, fold, phrases
 
 Entity = dict[str, Any]
 

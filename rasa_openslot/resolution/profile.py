@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rasa_openslot.knowledge.names import Phrase, fold, phrases
 from rasa_openslot.storage import read_json, write_json
+from rasa_openslot.text.names import Phrase, fold, phrases
 
 _MAX_VALUES = 2000
 _MAX_ORDINARY = 50_000

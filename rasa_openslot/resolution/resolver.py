@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from rasa_openslot.knowledge.library import Library
-from rasa_openslot.knowledge.names import fold, same_name
 from rasa_openslot.knowledge.table import Table
 from rasa_openslot.resolution.adaptation import Adaptation
 from rasa_openslot.resolution.catalogue import Auditor, Catalogue, is_for
@@ -18,6 +17,7 @@ from rasa_openslot.resolution.relations import Relations
 from rasa_openslot.resolution.revision import revise
 from rasa_openslot.storage import read_json, write_json
 from rasa_openslot.text.frozen import FrozenEncoder
+from rasa_openslot.text.names import fold, same_name
 
 _FILE = "resolver.json"
 _VOCABULARY = 30_000

@@ -7,11 +7,11 @@ odds, because one wrong change costs more than many missed ones.
 
 import math
 
-from rasa_openslot.knowledge.names import Phrase, tokens
 from rasa_openslot.resolution.candidates import Candidate, find_candidates, list_weight, weighted
 from rasa_openslot.resolution.catalogue import is_for
 from rasa_openslot.resolution.message import Entity, Message, mark_as_changed
 from rasa_openslot.resolution.streams import Key
+from rasa_openslot.text.names import Phrase, tokens
 
 # What evidence and context must add up to for a new entity, of a key that the intent has or not.
 _ADD_EXPECTED, _ADD_UNEXPECTED = 5.0, 10.0

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from rasa_openslot.knowledge.names import fold, singular_forms, spell_out
 from rasa_openslot.knowledge.wordnet import MAX_HYPERNYMS, WordNet
 from rasa_openslot.text.frozen import FrozenEncoder
+from rasa_openslot.text.names import fold, singular_forms, spell_out
 from rasa_openslot.text.words import split_words
 
 TAGS = 4

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+_ROWS_AT_ONCE = 4096  # A multilingual table has 400 MB, too much to copy.
+
 
 def _quantise_rows(weight: Tensor) -> tuple[Tensor, Tensor]:
     scale = torch.maximum(weight.amax(dim=1), -weight.amin(dim=1)).float().clamp_min(1e-8) / 127
@@ -25,7 +27,8 @@ class Int8Embedding(nn.Module):
 
     def fill(self, weight: Tensor) -> None:
         """Take the values of a full-precision table."""
-        self.table, self.scale = _quantise_rows(weight)
+        parts = [_quantise_rows(rows) for rows in weight.split(_ROWS_AT_ONCE)]
+        self.table, self.scale = map(torch.cat, zip(*parts, strict=True))
 
     def forward(self, ids: Tensor) -> Tensor:
         return self.table[ids].float() * self.scale[ids].unsqueeze(-1)

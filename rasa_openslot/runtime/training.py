@@ -24,6 +24,15 @@ def has_bfloat16(device: torch.device) -> bool:
     )
 
 
+def keep_few_kernels() -> None:
+    """Cap oneDNN's caches, which would keep 100 MB of kernels, a set for each size of batch.
+
+    It reads these variables once, at its first use.
+    """
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "16")
+
+
 def reuse_freed_memory() -> None:
     """Stop glibc from returning each step's tensors to the system, only to fault them in again."""
     if platform.libc_ver()[0] == "glibc":
@@ -62,6 +71,8 @@ class AdamW:
     def step(self, share: float) -> None:
         """Apply the gradients at this share of the learning rate, and clear them."""
         active = [entry for entry in self._state if entry[0].grad is not None]
+        if not active:
+            return
         parameters, means, squares, counts = map(list, zip(*active, strict=True))
         adamw(
             *(parameters, [p.grad for p in parameters], means, squares, [], counts),

@@ -8,6 +8,7 @@ import torch
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.runtime.export import export_graph
 from rasa_openslot.runtime.int8 import dequantised, quantise
+from rasa_openslot.runtime.training import keep_few_kernels
 from rasa_openslot.tagging import training
 from rasa_openslot.tagging.augmentation import Augmenter, Language
 from rasa_openslot.tagging.batches import Collator
@@ -56,6 +57,7 @@ def train_network(
     progress: training.Progress = iter,
 ) -> tuple[Network, Schema]:
     """The trained network in full precision, and its schema."""
+    keep_few_kernels()
     seed = options.random_seed or 0
     torch.manual_seed(seed)
     rng = random.Random(seed)
@@ -142,8 +144,15 @@ def _build_network(
     schema: Schema, options: ExtractorOptions, start: Checkpoint | Tagger | None
 ) -> Network:
     transformer = load_transformer(start) if isinstance(start, Checkpoint) else None
-    if isinstance(start, Tagger) and start.schema.encoder_shape:
-        transformer = Transformer(TransformerShape(**start.schema.encoder_shape))
+    # Beside a pretrained encoder, the attention and the language model do not pay.
+    attention = (
+        not transformer if options.long_term_attention is None else options.long_term_attention
+    )
+    stored = {**start.graph.weights, **start.arrays} if isinstance(start, Tagger) else {}
+    if isinstance(start, Tagger):
+        attention = any(name.startswith("slots.attention.") for name in stored)
+        if start.schema.encoder_shape:
+            transformer = Transformer(TransformerShape(**start.schema.encoder_shape))
     design = Design(
         alphabet=len(schema.reader.alphabet) + 2,
         flags=schema.flag_count,
@@ -151,7 +160,7 @@ def _build_network(
         size=SIZE if transformer else PAPER_SIZE,
         dropout=DROPOUT if transformer else PAPER_DROPOUT,
         upstream=schema.upstream,
-        long_term_attention=options.long_term_attention,
+        long_term_attention=attention,
         light_house=options.light_house,
         language_model=not transformer
         if options.language_model is None
@@ -159,8 +168,7 @@ def _build_network(
         joint=options.joint_training,
     )
     network = Network(design, schema.tags, transformer)
-    if isinstance(start, Tagger):
-        stored = {**start.graph.weights, **start.arrays}
+    if stored:
         state = dequantised({name: torch.tensor(array) for name, array in stored.items()})
         network.load_state_dict({name: state[name] for name in network.state_dict()})
     return network

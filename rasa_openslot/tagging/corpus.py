@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from rasa_openslot.tagging.examples import Example, Span
 from rasa_openslot.tagging.upstream import Upstream
 from rasa_openslot.tagging.windows import WINDOW_WORDS
+from rasa_openslot.text.names import same_name
 from rasa_openslot.text.words import Word, split_words
 
 
@@ -58,12 +59,9 @@ class Corpus:
 
 
 def _named_entity(table: str, entities: Sequence[str]) -> str | None:
-    """The entity that a table is named after, up to letter case or an English plural."""
-    for entity in sorted(entities, key=lambda entity: entity != table):
-        name = entity.lower()
-        if table.lower() in (name, f"{name}s", f"{name}es", f"{name[:-1]}ies"):
-            return entity
-    return None
+    """The entity that a table is named after, up to letter case, separators and plural."""
+    exact_first = sorted(entities, key=lambda entity: entity != table)
+    return next((entity for entity in exact_first if same_name(table, entity)), None)
 
 
 def _common_entity(phrases: Iterable[str], entities_of: Mapping[str, Counter[str]]) -> str | None:

@@ -8,7 +8,6 @@ _SWITCHES = (
     "intent_classification",
     "entity_recognition",
     "renormalize_confidences",
-    "long_term_attention",
     "light_house",
     "joint_training",
 )
@@ -29,7 +28,7 @@ class ExtractorOptions:
     split_entities_by_comma: bool | dict[str, bool] | None = None
     featurizers: list[str] = field(default_factory=list)
     device: str = "auto"
-    long_term_attention: bool = True
+    long_term_attention: bool | None = None
     light_house: bool = True
     language_model: bool | None = None
     joint_training: bool = True
@@ -53,7 +52,10 @@ class ExtractorOptions:
             ),
             "featurizers": (isinstance(self.featurizers, list), "a list of featurizers' aliases"),
             "device": (self.device in ("auto", "cpu", "cuda"), "auto, cpu or cuda"),
-            "language_model": (isinstance(self.language_model, bool | None), "true or false"),
+            **{
+                name: (isinstance(getattr(self, name), bool | None), "true or false")
+                for name in ("long_term_attention", "language_model")
+            },
             **{name: (type(getattr(self, name)) is bool, "true or false") for name in _SWITCHES},
         }
         for name, (valid, expected) in checks.items():

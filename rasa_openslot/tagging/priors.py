@@ -14,6 +14,7 @@ from rasa_openslot.tagging.examples import Example
 from rasa_openslot.tagging.labels import Kind
 from rasa_openslot.tagging.network import SIMILARITY_SCALE, Network
 from rasa_openslot.tagging.schema import Schema
+from rasa_openslot.tagging.training import BATCH_SIZE
 
 UNUSED_ENTITY_PRIOR = -4.0
 OUT_OF_SCOPE_WHEN_ASKED = -2.5
@@ -81,5 +82,6 @@ def _background() -> list[str]:
 
 
 def _vectors(network: Network, texts: Sequence[str], collate: Collator) -> Tensor:
-    batch = collate([Lesson(Example(text, None)) for text in texts])
-    return network.eval().pretrained_vectors(batch.inputs)[1]
+    lessons = [Lesson(Example(text, None)) for text in texts]
+    batches = (collate(lessons[at : at + BATCH_SIZE]) for at in range(0, len(texts), BATCH_SIZE))
+    return torch.cat([network.eval().pretrained_vectors(batch.inputs)[1] for batch in batches])

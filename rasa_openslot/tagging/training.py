@@ -25,7 +25,10 @@ MIN_STEPS = 200
 HEAD_RATE = 3e-3
 ENCODER_RATE = 4e-4
 LAYER_DECAY = 0.8
-FROZEN_LAYERS = 1
+LAYERS_PER_FROZEN_ONE = 6
+# A deep encoder loses no accuracy when each step leaves out some layers, and it trains sooner.
+DEEP_LAYERS = 12
+SKIP_RATE = 0.15
 WARM_UP = 0.08
 LANGUAGE_MODEL_WEIGHT = 0.1
 OUT_OF_SCOPE_COUNT = 3
@@ -99,8 +102,10 @@ def _optimisers(network: Network) -> list[AdamW]:
     if network.transformer:
         shape, layers = network.transformer.shape, network.transformer.layers
         rate = ENCODER_RATE * min(1, 384 / shape.width) ** 1.5  # Wider encoders need less.
-        layers[:FROZEN_LAYERS].requires_grad_(False)
-        for depth, layer in enumerate(reversed(layers[FROZEN_LAYERS:])):
+        frozen = math.ceil(shape.layers / LAYERS_PER_FROZEN_ONE)
+        layers[:frozen].requires_grad_(False)
+        for depth, layer in enumerate(reversed(layers[frozen:])):
+            layer.skip_rate = SKIP_RATE * (shape.layers >= DEEP_LAYERS)
             decay = LAYER_DECAY ** (6 * depth / shape.layers)
             optimisers.append(AdamW(layer.parameters(), rate * decay))
     return optimisers

@@ -10,6 +10,7 @@ from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.text.pieces import PieceTokenizer
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENGLISH_EXTRACTOR_ENCODER = "intfloat/e5-small-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -19,9 +20,9 @@ def is_english(language: str | None) -> bool:
     return (language or "en").lower().replace("_", "-").split("-")[0] in ("en", "eng", "english")
 
 
-def default_encoder(language: str | None) -> str:
-    """The encoder that `pretrained: auto` means for a bot's language."""
-    return DEFAULT_ENCODER if is_english(language) else MULTILINGUAL_ENCODER
+def extractor_encoder(language: str | None) -> str:
+    """The encoder that the extractor's `pretrained: auto` means for a bot's language."""
+    return ENGLISH_EXTRACTOR_ENCODER if is_english(language) else MULTILINGUAL_ENCODER
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from rasa_openslot.runtime.training import Dropout
 from rasa_openslot.text.checkpoint import Checkpoint
 from rasa_openslot.text.pieces import MAX_PIECES
 
-# The bfloat16 kernels are compiled for each number of rows, so keep those numbers few.
+# Tensors of a few sizes, each a multiple of this, reuse one another's memory.
 _ROW_MULTIPLE = 32
 # Where each family keeps a layer's query, key, value, mix, mix_norm, expand, shrink and norm.
 _BERT = (
@@ -107,8 +107,11 @@ class TransformerLayer(nn.Module):
         self.shrink = nn.Linear(shape.inner_width, shape.width)
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
         self.dropout = Dropout(0.1)
+        self.skip_rate = 0.0  # LayerDrop (Fan et al., 2020)
 
     def forward(self, x: Tensor, bias: Tensor | None, packing: Packing | None) -> Tensor:
+        if self.training and self.skip_rate and torch.rand(()) < self.skip_rate:
+            return x
         head_width = self.width // self.heads
         projected = self.query_key_value(x)
         if packing is not None:

@@ -85,6 +85,12 @@ def write_tiny_encoder(folder):
     save_file(weights, folder / "model.safetensors")
 
 
+def write_tiny_bot(folder):
+    bot = write_files(write_small_bot(folder, "encoder"), {"data/stories.yml": STORY})
+    write_tiny_encoder(bot / "encoder")
+    return bot
+
+
 def hollow_out(folder):
     """Empty the large files that an archive copies from the package."""
     for path in folder.glob("components/*/*_model/**/*.safetensors"):
@@ -100,8 +106,7 @@ def main():
     os.environ["RASA_TELEMETRY_ENABLED"] = "false"
     target = Path(__file__).with_name(f"format_{FORMAT_VERSION}.tar.gz")
     with tempfile.TemporaryDirectory() as scratch:
-        bot = write_files(write_small_bot(scratch, "encoder"), {"data/stories.yml": STORY})
-        write_tiny_encoder(bot / "encoder")
+        bot = write_tiny_bot(scratch)
         model = unpack(train_bot(bot), bot / "unpacked")
         hollow_out(model)
         pack(model, target)

@@ -11,8 +11,9 @@ from rasa.shared.exceptions import RasaException
 from rasa_openslot.storage import FORMAT_VERSION
 from tests.demo.processes import PATIENCE, RASA, service
 from tests.deployment.archives import pack, unpack
+from tests.deployment.rebuild_archive import write_tiny_bot
 from tests.deployment.small_bot import assert_all_components_work
-from tests.support import load_agent, say
+from tests.support import load_agent, say, train_bot
 
 COMPONENTS = ["OpenSlotExtractor", "KeyResolver", "CarryoverPolicy"]
 FORMAT_1 = Path(__file__).with_name("format_1.tar.gz")
@@ -30,6 +31,14 @@ def assert_refused(folder, message):
 
 def test_an_archive_of_format_1_still_serves():
     agent = load_agent(FORMAT_1)
+    assert_all_components_work(lambda text: say(agent, text))
+
+
+def test_an_archive_of_format_1_can_be_fine_tuned(tmp_path):
+    write_tiny_bot(tmp_path)
+    tuned = train_bot(tmp_path, model_to_finetune=str(FORMAT_1), finetuning_epoch_fraction=0.05)
+
+    agent = load_agent(tuned)
     assert_all_components_work(lambda text: say(agent, text))
 
 

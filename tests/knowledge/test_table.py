@@ -4,10 +4,10 @@ import string
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasa_openslot.knowledge.names import fold
 from rasa_openslot.knowledge.records import read_list
 from rasa_openslot.knowledge.sources import Source
 from rasa_openslot.knowledge.table import SMALL, Table, hash_all
+from rasa_openslot.text.names import fold
 
 
 def table_of(items):

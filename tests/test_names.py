@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasa_openslot.knowledge.names import fold, phrases, same_name
 from rasa_openslot.knowledge.wordnet import WordNet
+from rasa_openslot.text.names import fold, phrases, same_name
 
 
 @pytest.mark.parametrize(
