@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +11,21 @@ from benchmarks.carryover_scores import Answer, Tracker, answers, figures, inter
 from pretraining import multiwoz, sgd
 from pretraining.carryover import multiwoz_scripts, sgd_scripts
 from pretraining.carryover.sgd_scripts import Bot, Naming
-from rasa_openslot.carryover.model.decider import CarryoverModel
+from rasa_openslot.carryover.model.decider import NETWORK, SHIPPED, CarryoverModel
 from rasa_openslot.carryover.situation import Slot
+from rasa_openslot.resolution.model import KeyModel
+from rasa_openslot.runtime.graph import Graph
 from rasa_openslot.text.frozen import FrozenEncoder
 
-
-@cache
-def _shipped() -> CarryoverModel:
-    return CarryoverModel.shipped(FrozenEncoder.fetch())
+LEFT_OUT = frozenset(["Buses", "Homes", "Movies"])
 
 
 class Suites:
     """Each public method prints one suite."""
 
-    def __init__(self, data: Path, without_rasa: bool) -> None:
+    def __init__(self, data: Path, without_rasa: bool, weights: Path) -> None:
         self._sgd, self._multiwoz = data / "sgd", data / "multiwoz"
-        self._without_rasa = without_rasa
+        self._without_rasa, self._weights = without_rasa or weights != SHIPPED, weights
 
     def carry(self) -> None:
         self._carry("carry", Naming())
@@ -37,6 +36,18 @@ class Suites:
     def reworded(self) -> None:
         for wording in range(1, sgd_scripts.WORDINGS):
             self._carry(f"carry, reworded schema {wording}", Naming(wording))
+
+    def left_out(self) -> None:
+        """A development figure, for weights from `--leave-out Buses Homes Movies`."""
+        dialogues = [
+            dialogue
+            for dialogue in sgd.read_dialogues(self._sgd / "train")
+            if not LEFT_OUT.isdisjoint(map(sgd_scripts.domain_of, dialogue["services"]))
+        ]
+        for title, naming in (("left out", Naming()), ("  names only", Naming(described=False))):
+            bot = Bot(self._sgd, "train", naming)
+            scripts = (sgd_scripts.script_of(dialogue, bot) for dialogue in dialogues[::7])
+            _print_figures(title, answers(scripts, model_tracker(self._model())))
 
     def keep_or_drop(self) -> None:
         scripts = list(map(multiwoz_scripts.script_of, multiwoz.read_halves(self._multiwoz)[1]))
@@ -51,7 +62,7 @@ class Suites:
     def conversations(self) -> None:
         for name in ("development", "held_out"):
             scripts = read_conversations(Path(__file__).with_name(f"carryover_{name}.txt"))
-            scored = answers(scripts, model_tracker(_shipped()))
+            scored = answers(scripts, model_tracker(self._model()))
             _print_figures(f"conversations, {name.replace('_', ' ')}", scored)
 
     def table_2(self) -> None:
@@ -64,7 +75,7 @@ class Suites:
                 part = held_out if sgd_scripts.is_held_out(dialogue) else training
                 part.append(sgd_scripts.script_of(dialogue, known))
         development = [sgd_scripts.script_of(dialogue, new) for dialogue in self._dialogues]
-        model, maps = CarryoverModel.shipped(FrozenEncoder.fetch()), learn_maps(training)
+        model, maps = self._model(), learn_maps(training)
         proposers = {
             "hard-coded maps": HardCodedMaps(maps),
             "MLP": Perceptron(maps, model.vectors),
@@ -80,6 +91,12 @@ class Suites:
     def _dialogues(self) -> list[dict[str, Any]]:
         return [d for d in sgd.read_dialogues(self._sgd / "dev") if len(d["services"]) > 1]
 
+    def _model(self) -> CarryoverModel:
+        encoder = FrozenEncoder.fetch()
+        return CarryoverModel(
+            encoder, KeyModel.shipped(encoder), Graph.load(self._weights, NETWORK)
+        )
+
     def _carry(self, title: str, naming: Naming) -> None:
         bot = Bot(self._sgd, "dev", naming)
         scripts = (sgd_scripts.script_of(dialogue, bot) for dialogue in self._dialogues)
@@ -94,7 +111,7 @@ class Suites:
 
     def _tracker(self, slots: Mapping[str, Slot], other_intent: str) -> Tracker:
         if self._without_rasa:
-            return model_tracker(_shipped())
+            return model_tracker(self._model())
         from benchmarks.carryover_agent import agent_tracker
 
         return agent_tracker(slots, other_intent)
@@ -117,13 +134,14 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds sgd/ and multiwoz/")
-    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(suites)}; default: all")
+    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(suites)}")
     parser.add_argument("--without-rasa", action="store_true", help="call the model directly")
+    parser.add_argument("--weights", type=Path, default=SHIPPED, help="others, without Rasa")
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - suites.keys():
         parser.error(f"unknown suite {min(unknown)}; choose from {', '.join(suites)}")
-    runner = Suites(arguments.data.resolve(), arguments.without_rasa)
-    for name in arguments.suites or suites:
+    runner = Suites(arguments.data.resolve(), arguments.without_rasa, arguments.weights)
+    for name in arguments.suites or [name for name in suites if name != "left-out"]:
         suites[name](runner)
 
 

@@ -5,22 +5,20 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from pretraining.carryover.batches import Corpus, encode
+from pretraining.carryover.batches import encode
 from pretraining.carryover.catalogue import Catalogue
 from pretraining.carryover.derived import multiwoz_examples, sgd_examples
 from pretraining.carryover.scripts import Example
-from pretraining.carryover.simulation import repeated_searches, simulated_examples
+from pretraining.carryover.simulation import simulated_examples
 from pretraining.carryover.training import train
 from rasa_openslot.carryover.model.decider import NETWORK, SHIPPED
 from rasa_openslot.carryover.model.keys import ValueKeys
 from rasa_openslot.carryover.model.profiles import TextVectors
 from rasa_openslot.resolution.model import KeyModel
-from rasa_openslot.runtime.graph import Graph
 from rasa_openslot.text.frozen import FrozenEncoder
 
 _SIMULATED = 42_000
 _EPOCHS = 7
-_SEARCHES, _REHEARSED = 5_000, 35_000
 
 
 def examples(data: Path) -> Iterator[Example]:
@@ -29,13 +27,6 @@ def examples(data: Path) -> Iterator[Example]:
     yield from sgd_examples(data / "sgd", catalogue, random.Random(0))
     yield from multiwoz_examples(data / "multiwoz", catalogue, random.Random(0))
     yield from simulated_examples(catalogue, _SIMULATED, random.Random(0))
-
-
-def second_round(network: Graph, corpus: Corpus, vectors: TextVectors, keys: ValueKeys) -> Graph:
-    """Go on with repeated searches, which public dialogues lack, among examples already seen."""
-    rng = random.Random(0)
-    searches = encode(repeated_searches(Catalogue.read("shops.txt"), _SEARCHES, rng), vectors, keys)
-    return train(searches.mixed_with(corpus, _REHEARSED, rng), epochs=1, start=network)
 
 
 def main() -> None:
@@ -50,7 +41,7 @@ def main() -> None:
     kept = (e for e in examples(arguments.data) if e.script.domains.isdisjoint(arguments.leave_out))
     corpus = encode(kept, vectors, keys)
     print(f"{len(corpus.rows)} examples")
-    second_round(train(corpus, _EPOCHS), corpus, vectors, keys).save(arguments.output, NETWORK)
+    train(corpus, _EPOCHS).save(arguments.output, NETWORK)
 
 
 if __name__ == "__main__":

@@ -26,14 +26,6 @@ class Corpus:
     rows: list[Row]
     table: np.ndarray
 
-    def mixed_with(self, other: "Corpus", count: int, rng: random.Random) -> "Corpus":
-        """This corpus and `count` rows of `other`."""
-        moved = [
-            row | {name: row[name] + len(self.table) for name in ("target_texts", "value_texts")}
-            for row in rng.sample(other.rows, count)
-        ]
-        return Corpus(self.rows + moved, np.concatenate([self.table, other.table]))
-
 
 def encode(examples: Iterable[Example], vectors: TextVectors, keys: ValueKeys) -> Corpus:
     """Run the frozen parts once, exactly as serving does."""
@@ -82,10 +74,11 @@ def _row(
 
 
 def batched(rows: Sequence[Row], size: int, rng: random.Random) -> list[Batch]:
-    """Batches of rows with like numbers of targets and words, so that little is padding."""
+    """Batches of rows with like numbers of targets, values and words, so that little is padding."""
 
     def shape(row: Row) -> tuple[float, ...]:
-        return (len(row["targets"]) + 1) // 2, len(row["words"]) // 12, rng.random()
+        targets, values, words = (len(row[name]) for name in ("targets", "values", "words"))
+        return (targets + 1) // 2, values // 6, words // 10, rng.random()
 
     ordered = sorted(rows, key=shape)
     return [_padded(ordered[start : start + size]) for start in range(0, len(ordered), size)]

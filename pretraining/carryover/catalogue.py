@@ -24,7 +24,7 @@ class Concept:
     nouns: tuple[str, ...]
     patterns: tuple[str, ...]
 
-    def draw(self, rng: random.Random, variety: int = 120) -> str:
+    def draw(self, rng: random.Random, variety: int = 80) -> str:
         """One of `variety` values. Few distinct values make for few passes of the encoder."""
         rng = random.Random(f"{self.name}{rng.randrange(variety * len(self.patterns) // 10)}")
         value = re.sub("#", lambda _: rng.choice("123456789"), rng.choice(self.patterns))
@@ -53,6 +53,17 @@ class Task:
     fields: tuple[Field, ...]  # the first is the task's subject
     results: tuple[Field, ...]
 
+    @property
+    def is_outing(self) -> bool:
+        """Whether it is about being somewhere, or getting there."""
+        return self.local or self.domain == "rides"
+
+    @property
+    def ends(self) -> tuple[Field, ...]:
+        """Its origin and its goal, if it has both."""
+        ends = tuple(f for role in ("from", "to") for f in self.fields if f.role == role)
+        return ends if len(ends) == 2 and ends[0].concept is ends[1].concept else ()
+
 
 @dataclass
 class Catalogue:
@@ -60,21 +71,46 @@ class Catalogue:
 
     concepts: dict[str, Concept]
     tasks: list[Task]
+    searches: list[Task]  # with filters, which users refine
+    subjects: list[Concept]  # for invented domains
     phrases: dict[str, Any]
+    reserved: list[str]
 
     @classmethod
-    def read(cls, domains_file: str = "domains.txt") -> "Catalogue":
+    def read(cls) -> "Catalogue":
         """The catalogue in the files beside this one."""
-        concepts = {c.name: c for c in map(_concept, _lines("concepts.txt"))}
-        domains = _lines(domains_file)
-        concepts |= {c.name: c for c in (_concept(x[2:]) for x in domains if x[0] == "+")}
-        tasks, heading = [], []
-        for line in domains:
-            if line[0] == "=":
-                heading = line.split()
-            elif line[0] != "+":
-                tasks.append(_task(line, heading[1], "local" in heading, concepts))
-        return cls(concepts, tasks, _options(YAML(typ="safe").load(_FOLDER / "phrases.yml")))
+        lines = _lines("domains.txt") + _lines("shops.txt")
+        own = [line[2:] for line in lines if line[0] == "+"]
+        concepts = {c.name: c for c in map(_concept, _lines("concepts.txt") + own)}
+        return cls(
+            concepts,
+            tasks=_tasks("domains.txt", concepts),
+            searches=_tasks("shops.txt", concepts),
+            subjects=list(map(_concept, _lines("subjects.txt"))),
+            phrases=_options(YAML(typ="safe").load(_FOLDER / "phrases.yml")),
+            reserved=list(map(_spaced, _lines("reserved.txt"))),
+        )
+
+    def is_reserved(self, message: str) -> bool:
+        """Whether `message` holds a reserved sentence, or is a reserved single word."""
+        words = _spaced(message)
+        return any(
+            text in words if " " in text.strip() else text == words for text in self.reserved
+        )
+
+
+def _spaced(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text.lower()), ""])
+
+
+def _tasks(name: str, concepts: dict[str, Concept]) -> list[Task]:
+    tasks, heading = [], []
+    for line in _lines(name):
+        if line[0] == "=":
+            heading = line.split()
+        elif line[0] != "+":
+            tasks.append(_task(line, heading[1], "local" in heading, concepts))
+    return tasks
 
 
 def _lines(name: str) -> list[str]:

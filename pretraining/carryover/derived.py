@@ -17,11 +17,12 @@ from rasa_openslot.carryover.model.naming import name_words
 
 _NAMINGS = 40
 _PLACE = re.compile(
-    r"\b(?<!is )(?<!are )(?:(?:to go|to get|over|near|around) )?there\b(?! (?:is|are|'s|will))"
+    r"\b(?<!is )(?<!are )(?:(?:to go|to get|to|over|near|around) )?there\b(?! (?:is|are|'s|will))"
     r"|\bin (?:that|the same) (?:city|area|place|location)\b",
     re.IGNORECASE,
 )
 _DAY = re.compile(r"\b(?:on |for )?(?:that|the) same (?:day|date)\b|\b(?:on|for) that day\b")
+_SAME = re.compile(r"\b(?:the|that) same\b")
 _REFERENCES = {"city": (_PLACE, "place"), "address": (_PLACE, "place"), "date": (_DAY, "date")}
 
 
@@ -55,14 +56,14 @@ def sgd_examples(folder: Path, catalogue: Catalogue, rng: random.Random) -> Iter
 def multiwoz_examples(folder: Path, catalogue: Catalogue, rng: random.Random) -> Iterator[Example]:
     """Examples from the training half, with shared slots and with slots of each domain's own."""
     for dialogue in multiwoz.read_halves(folder)[0]:
-        for shared, drops in ((True, True), (True, False), (False, False)):
+        for shared, live in ((True, True), (True, False), (False, False)) * 2:
             intent = rng.choice(["{}", "{}", "find_{}", "book_{}", "inform_{}", "{}_search"])
-            for example in replay(multiwoz_scripts.script_of(dialogue, shared, intent, drops)):
-                if example.step.scored or rng.random() < (0.45 if shared else 0.6):
+            for example in replay(multiwoz_scripts.script_of(dialogue, shared, intent, live)):
+                if example.step.scored or rng.random() < 0.4:
                     yield example
                 if example.step.scored:
                     yield from _bent(example, catalogue, rng, wordless=False)
-                if rng.random() < 0.15:
+                if rng.random() < 0.08:
                     yield from _with_missed_value(example, rng)
 
 
@@ -76,26 +77,14 @@ def _naming(rng: random.Random) -> Naming:
     )
 
 
-def _reworded(example: Example, message: str, step: Step) -> Example:
-    return Example(replace(example.situation, message=message), step, example.script)
-
-
 def _bent(
     example: Example, catalogue: Catalogue, rng: random.Random, wordless: bool = True
 ) -> Iterator[Example]:
-    """The example with its reference turned into a rejection, or with hardly any words."""
+    """The example with its reference turned against a carry, or with hardly any words."""
     step = example.step
     carried = [name for name in step.scored if step.right[name]]
-    for name in carried:
-        kind = example.script.classes[name][0]
-        pattern, bank = _REFERENCES.get(kind, (None, ""))
-        if pattern and len(pattern.findall(step.message)) == 1 and rng.random() < 0.4:
-            phrase = rng.choice(catalogue.phrases["other"][bank])
-            words = {"P": "in", "V": min(step.right[name])}
-            phrase = " ".join(words.get(word, word) for word in phrase.split())
-            right = {other: step.right[other] for other in step.right if other not in carried}
-            rejected = replace(step, right={**right, name: labels()}, cues={name: Cue.OTHER})
-            yield _reworded(example, pattern.sub(phrase, step.message), rejected)
+    versions = [*_rejections(example, carried, catalogue, rng)]
+    versions += _departures(example, carried, catalogue, rng)
     if wordless and rng.random() < 0.2:
         sure = {
             name: values
@@ -103,7 +92,48 @@ def _bent(
             if name not in carried or example.script.classes[name][0] in ("city", "address")
         }
         blunt = " ".join([*name_words(step.intent)[1:], *map(str, step.stated.values())])
-        yield _reworded(example, rng.choice(["", blunt]), replace(step, right=sure))
+        versions.append(replace(step, message=rng.choice(["", blunt]), right=sure))
+    for version in versions:
+        if not catalogue.is_reserved(version.message):
+            situation = replace(example.situation, message=version.message)
+            yield Example(situation, version, example.script)
+
+
+def _rejections(
+    example: Example, carried: list[str], catalogue: Catalogue, rng: random.Random
+) -> Iterator[Step]:
+    """Turns "there" into "somewhere else", and "the same" into "a different"."""
+    step = example.step
+    right = {name: values for name, values in step.right.items() if name not in carried}
+    for name in carried:
+        pattern, bank = _REFERENCES.get(example.script.classes[name][0], (None, ""))
+        if pattern and len(pattern.findall(step.message)) == 1 and rng.random() < 0.4:
+            phrase = rng.choice(catalogue.phrases["other"][bank])
+            words = {"P": "in", "V": min(step.right[name])}
+            message = pattern.sub(" ".join(words.get(w, w) for w in phrase.split()), step.message)
+        elif carried == [name] and len(_SAME.findall(step.message)) == 1 and rng.random() < 0.5:
+            message = _SAME.sub(rng.choice(["a different", "another"]), step.message)
+        else:
+            continue
+        yield replace(
+            step, message=message, right={**right, name: labels()}, cues={name: Cue.OTHER}
+        )
+
+
+def _departures(
+    example: Example, carried: list[str], catalogue: Catalogue, rng: random.Random
+) -> Iterator[Step]:
+    """Turns "to get there" into "from there", so the goal's value goes to the origin."""
+    step = example.step
+    ends = {example.script.classes[name]: name for name in step.scored}
+    origin, goal = ends.get(("city", "from")), ends.get(("city", "to"))
+    if origin and goal in carried and len(_PLACE.findall(step.message)) == 1:
+        yield replace(
+            step,
+            message=_PLACE.sub(rng.choice(catalogue.phrases["same"]["from"]), step.message),
+            right={origin: step.right[goal], goal: labels()},
+            cues={origin: Cue.SAME},
+        )
 
 
 def _with_missed_value(example: Example, rng: random.Random) -> Iterator[Example]:

@@ -59,11 +59,25 @@ class Memory:
         fitting = [fact for fact in self.facts if fit(wanted, fact.field)]
         if field.concept.kind != "city":
             fitting = [fact for fact in fitting if fact.field.concept.kind != "city"] or fitting
-        return max(
+        best = max(
             fitting,
             key=lambda f: (f.episode, fit(wanted, f.field), f.field.role == wanted.role),
             default=None,
         )
+        if best and (field.concept.kind, best.field.concept.kind) == ("address", "venue"):
+            # An earlier task may have given the venue's address.
+            episodes = {fact.episode for fact in self.facts if fact.value == best.value}
+            known = (
+                f for f in fitting if f.episode in episodes and f.field == Field(field.concept)
+            )
+            return next(known, best)
+        return best
+
+    def in_role(self, field: Field, role: str) -> Fact | None:
+        """The latest value of the field's concept that had `role`: a home town, an origin."""
+        wanted = field.concept, role
+        facts = (f for f in reversed(self.facts) if (f.field.concept, f.field.role) == wanted)
+        return next(facts, None)
 
     def assumed_again(self, task: Task, field: Field, own: Fact | None) -> object:
         """What a second run takes for granted: nothing, but for a town that came up since."""
@@ -92,7 +106,9 @@ class Memory:
         if kind == "address" and field.role != "from":
             arrived = latest.field.role == "to" or latest.field.concept.kind == "city"
             return UNSURE if own else None if arrived else latest if recent else UNSURE
-        if kind == "person" and task.transaction:  # Nobody is paid or written to on a guess.
+        # Nobody is paid or written to on a guess, and no money or file is moved on one.
+        routed = field.role in ("from", "to") and kind not in PLACES
+        if task.transaction and (kind == "person" or routed):
             return UNSURE if own is latest and related else None
         if own is latest and related:  # The slot was last used by this task or by a sister.
             if new_subject and task.fields[0].concept.kind in SUBJECTS:
@@ -101,6 +117,6 @@ class Memory:
             return latest if stays else UNSURE
         if related and recent and not new_subject:
             return latest if kind in SUBJECTS else UNSURE
-        if kind in ("date", "party") and task.local and latest.task.local:
-            return UNSURE
+        if kind in ("date", "party") and latest.task.local and task.is_outing:
+            return None if own or field.role != "plain" else UNSURE
         return UNSURE if related and kind in SUBJECTS else None

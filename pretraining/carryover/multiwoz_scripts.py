@@ -37,15 +37,17 @@ def slots_of(shared: bool, intent: str = "{}") -> dict[str, Slot]:
 
 
 def script_of(
-    dialogue: Sequence[Exchange], shared: bool = True, intent: str = "{}", drops: bool = False
+    dialogue: Sequence[Exchange], shared: bool = True, intent: str = "{}", live: bool = False
 ) -> Script:
     """A step for each domain that a turn changes; those of the `keep-or-drop` suite are scored.
 
-    With `drops`, a shared slot that a domain does not take is emptied, as the policy would.
+    With `live`, slots change as under the policy: a shared slot that a domain does not take is
+    emptied, and one that it keeps is not set again.
     """
     slots = slots_of(shared, intent)
     steps: list[Step] = []
     before: State = defaultdict(dict)
+    held: dict[str, str | None] = {}
     for number, exchange in enumerate(dialogue):
         changed = [domain for domain in _DOMAINS if exchange.state[domain] != before[domain]]
         for domain in changed:
@@ -55,8 +57,11 @@ def script_of(
                 if name in slots:
                     values = [later.state[domain].get(slot) for later in dialogue[number:]]
                     _label(step, name, before, domain, slot, values)
-                    if drops and values[0] is None:
-                        step.settled[name] = None
+                    if live and values[0] != held.get(name) and name not in step.stated:
+                        step.settled[name] = values[0]
+                    elif live:
+                        step.settled.pop(name, None)
+                    held[name] = values[0]
             steps.append(step)
         if not changed:
             steps.append(Step(exchange.message, NO_INTENT, reply=exchange.reply))

@@ -14,7 +14,15 @@ _BANKS = {
     **dict.fromkeys(("phone", "email"), "person"),
     **{kind: kind for kind in ("date", "time", "party", "money", "person")},
 }
-_PREPOSITIONS = {"from": ("from",), "to": ("to", "to", "for"), "end": ("until", "back on", "to")}
+_PLACE_PREPOSITIONS = {
+    "from": (*["from"] * 8, "leaving", "out of", "departing", "starting at", "pick me up at"),
+    "to": (*["to"] * 8, "for", "for", "into", "towards", "arriving at", "drop me at"),
+}
+_PREPOSITIONS = {
+    "from": ("from", "from", "out of"),
+    "to": ("to", "to", "into"),
+    "end": ("until", "back on", "to"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,7 +31,12 @@ class Mention:
 
     field: Field
     words: str
-    clause: bool = False  # it stands apart from the request: "..., same colour"
+    bank: str = ""  # of phrases, for a reference or a rejection
+
+    @property
+    def clause(self) -> bool:
+        """Whether it stands apart from the request: "..., same colour"."""
+        return self.bank == "clause"
 
 
 class Writer:
@@ -48,23 +61,27 @@ class Writer:
     ) -> Mention:
         """Words that refer back (`same`) or reject (`other`), naming a task's `topic` if given."""
         rng, banks = self._rng, self._phrases[stance]
+        if stance == "other" and not bank and rng.random() < 0.1:
+            denied = self.reference("same", field, noun, old)
+            if not denied.clause:
+                return Mention(field, self.pick("denials").replace("R", denied.words), "clause")
         own = _BANKS.get(field.concept.kind, "any")
         if field.concept.name == "period" or (field.role == "end" and not bank):
             own = "any"
-        if own == "place" and field.role in banks:
+        if field.role in ("from", "to") and (own == "place" or rng.random() < 0.15):
             own = field.role
         if topic:
             bank = "named_place" if field.concept.kind in ("address", "venue") else "named"
             if field.concept.kind in ("city", "area") and rng.random() < 0.5:
-                bank = "named_town"
+                bank = "named_town" if field.role == "plain" else "named_place"
         chosen = bank or rng.choices([own, "any", "clause"], [6, 2, 1.5])[0]
         if field.role in ("from", "end") and chosen == "clause":
             noun = rng.choice(self._phrases["role_names"][field.role][:6]).replace("N", noun)
         elif not field.noun and rng.random() < 0.5:
-            noun = rng.choice(field.concept.nouns[:3])
+            noun = rng.choice(field.concept.nouns[:5])
         words = {"N": noun, "Ns": f"{noun}s", "V": old, "T": topic}
         text = " ".join(words.get(word, word) for word in rng.choice(banks[chosen]).split())
-        return Mention(field, text, clause=chosen == "clause")
+        return Mention(field, text, chosen)
 
     def request(self, task: Task, mentions: Sequence[Mention], again: bool = False) -> str:
         """A whole request. With `again`, it asks for another of the same: "another ticket"."""
@@ -122,11 +139,9 @@ class Writer:
         rng = self._rng
         for mention in sorted(mentions, key=lambda mention: (mention.clause, rng.random())):
             field = mention.field
-            options = field.concept.prepositions
-            if field.role == "end" or field.concept.kind in PLACES:
-                options = _PREPOSITIONS.get(field.role, options)
-            elif field.role in ("from", "to"):
-                options = (field.role,)
+            options = _PREPOSITIONS.get(field.role, field.concept.prepositions)
+            if field.concept.kind in PLACES:
+                options = _PLACE_PREPOSITIONS.get(field.role, options)
             terse = field.role == "plain" and rng.random() < 0.08
             preposition = "" if terse else rng.choice(options).strip("_")
             words = re.sub(r"\bP ", f"{preposition} ", mention.words)

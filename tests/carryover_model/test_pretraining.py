@@ -22,7 +22,7 @@ def test_a_network_learns_a_few_examples_and_is_served_as_it_was_trained(model, 
     from pretraining.carryover.training import train
 
     examples = list(simulated_examples(Catalogue.read(), 40, random.Random(0)))
-    train(encode(examples, model.vectors, model.keys), epochs=60).save(tmp_path, NETWORK)
+    train(encode(examples, model.vectors, model.keys), epochs=150).save(tmp_path, NETWORK)
     trained = CarryoverModel(encoder, model.keys.model, Graph.load(tmp_path, NETWORK))
     for example in examples:
         example.step.scored = tuple(example.step.right)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from rasa_openslot.carryover.bot import SlotSpec
-from rasa_openslot.carryover.model.naming import name_words, plain_words, value_text
+from rasa_openslot.carryover.model.naming import plain_words, spoken, value_text
 from rasa_openslot.carryover.model.profiles import TextVectors, profile_of
 from rasa_openslot.carryover.situation import Situation, Slot, Source, Target
 from rasa_openslot.carryover.values import fitted
@@ -42,7 +42,7 @@ class Candidate:
     @property
     def key(self) -> str:
         """The best key, in words."""
-        return " ".join(name_words(self.keys[0][0])) if self.keys else ""
+        return spoken(self.keys[0][0]) if self.keys else ""
 
     def is_current(self, target: Target) -> bool:
         """Whether this is the value that `target` holds now."""

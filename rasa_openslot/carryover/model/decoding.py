@@ -142,7 +142,8 @@ def _carry(target: Target, candidate: Candidate, confidence: float, cue: Cue) ->
         reason = f"{origin} fits, and the message says nothing against it"
     value = converted(candidate, target.slot)
     name, sure = target.slot.name, _rounded(confidence)
-    return Decision(name, Outcome.CARRY, value, sure, reason, source.slot.name, candidate.attribute)
+    carry = Decision(name, Outcome.CARRY, value, sure, reason, source.slot.name)
+    return replace(carry, attribute=candidate.attribute, referred=cue is Cue.SAME)
 
 
 def _leave(target: Target, confidence: float, cue: Cue) -> Decision:

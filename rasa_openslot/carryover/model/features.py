@@ -2,37 +2,49 @@
 
 `T` counts targets, `L` the message's words, and `S` values: the candidates, then what the
 message stated, which cannot be chosen but tells the network what the turn is about.
+
+Archives hold the graph that they were trained with, so an array never changes its width or its
+meaning. A new feature goes into a new array, which older graphs ignore.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import log1p
+from typing import Any, TypeVar
 
 import numpy as np
 
 from rasa_openslot.carryover.model.candidates import Candidate
-from rasa_openslot.carryover.model.naming import (
-    name_words,
-    plain_word,
-    plain_words,
-    stem,
-    value_words,
-)
+from rasa_openslot.carryover.model.message import MAX_WORDS, Message
+from rasa_openslot.carryover.model.naming import plain_words, spoken, stem, value_words
 from rasa_openslot.carryover.model.profiles import SlotProfile, TextVectors, profile_of
-from rasa_openslot.carryover.situation import Setter, Situation, Target
-from rasa_openslot.text.words import split_words
+from rasa_openslot.carryover.situation import Setter, Situation, Slot, Target
 
-MAX_WORDS = 100
-_MAX_CHARACTERS = 2000
+NOUN, NAME, HEAD, DESCRIPTION, TASK, VALUE, KEY = range(7)  # a slot's texts, and its value's
+Array = TypeVar("Array", bound=Any)  # of NumPy or of PyTorch
 _MAX_STATED = 8
+_MAX_EARLIER_CHARACTERS = 300
+_ANAPHORS = (
+    {"same", "again", "ditto", "before", "previous"},
+    {"there", "nearby", "then", "that", "those", "this", "these", "it", "them", "him", "her", "us"},
+)
+# Like texts with like, then the value and its key with the target's texts.
+_WANTED, _OFFERED = np.array(
+    [
+        *((text, text) for text in (NAME, HEAD, DESCRIPTION, TASK)),
+        *((wanted, offered) for offered in (VALUE, KEY) for wanted in (NAME, HEAD, DESCRIPTION)),
+    ]
+).T
 
 
 @dataclass(frozen=True)
 class Features:
     """The network's inputs. Training keeps the slots' texts, to store each vector only once."""
 
-    target_texts: list[tuple[str, ...]]  # [T, 4]
-    value_texts: list[tuple[str, ...]]  # [S, 6]: the slot's four, the value and its key
+    target_texts: list[tuple[str, ...]]  # [T, 5]
+    value_texts: list[tuple[str, ...]]  # [S, 7]: the slot's five, the value and its key
     slot_vectors: dict[str, np.ndarray]
     arrays: dict[str, np.ndarray]
     truncated: bool  # the message was too long to read to its end
@@ -48,13 +60,14 @@ def featurize(
     """The features of a situation that has at least one target and one candidate."""
     stated = [Candidate(source) for source in situation.stated[:_MAX_STATED]]
     values = [*candidates, *stated]
-    profiles = [profile_of(target.slot) for target in situation.targets]
+    targets = situation.targets
+    profiles = [profile_of(target.slot) for target in targets]
     target_texts: list[tuple[str, ...]] = [profile.texts for profile in profiles]
     value_texts: list[tuple[str, ...]] = [(*c.profile.texts, c.text, c.key) for c in candidates]
     value_texts += [(*c.profile.texts, "", "") for c in stated]
     target_vectors, value_vectors = _stack(target_texts, vectors), _stack(value_texts, vectors)
 
-    message = _Message(situation.message, vectors)
+    message = Message(situation.message, vectors)
     spelled = message.places([value.words for value in values])
     covered = spelled[len(candidates) :].any(axis=0)
     # An entity that filled no listed slot may be a target's value under a wrong name, so
@@ -67,77 +80,37 @@ def featurize(
     arrays = {
         "word_vectors": message.vectors,
         "words": message.flags(covered, spelled.any(axis=0)),
-        "targets": [_target_flags(t, situation, timeline, covered) for t in situation.targets],
+        "targets": [_target_flags(t, situation, timeline, covered) for t in targets],
+        "precedents": [_precedent(t, p, situation) for t, p in zip(targets, profiles, strict=True)],
         "values": [_value_flags(value, situation, timeline) for value in values],
+        "links": _links(situation, values),
         "target_words": _target_words(message, profiles, target_vectors),
         "value_words": _value_words(message, values, value_vectors, spelled),
         "pairs": np.concatenate(
             [
-                _pair_flags(situation.targets, profiles, values, stated),
+                _pair_flags(targets, profiles, values, stated),
                 _pair_cosines(target_vectors, value_vectors),
             ],
             axis=-1,
         ),
     }
     floats = {name: np.ascontiguousarray(array, dtype=np.float32) for name, array in arrays.items()}
-    slot_vectors = {"target_vectors": target_vectors, "value_vectors": value_vectors}
+    slot_vectors = vector_inputs(target_vectors, value_vectors)
     return Features(target_texts, value_texts, slot_vectors, floats, message.truncated)
+
+
+def vector_inputs(targets: Array, values: Array) -> dict[str, Array]:
+    """The inputs that the vectors `[..., texts, width]` of targets and values make up."""
+    return {
+        "target_nouns": targets[..., NOUN, :],
+        "target_vectors": targets[..., NAME:, :],
+        "value_nouns": values[..., NOUN, :],
+        "value_vectors": values[..., NAME:, :],
+    }
 
 
 def _stack(texts: Sequence[Sequence[str]], vectors: TextVectors) -> np.ndarray:
     return vectors([text for row in texts for text in row]).reshape(len(texts), len(texts[0]), -1)
-
-
-class _Message:
-    """The words of the message. One without any reads as a single blank word."""
-
-    def __init__(self, text: str, vectors: TextVectors) -> None:
-        words = [word.text for word in split_words(text[:_MAX_CHARACTERS])]
-        self.truncated = len(words) > MAX_WORDS or len(text) > _MAX_CHARACTERS
-        self.words = words[:MAX_WORDS] or [""]
-        self._plain = tuple(plain_word(word) for word in self.words)
-        self._stems = [stem(word) for word in self.words]
-        known = vectors.known_words
-        self._rare = [len(w) > 2 and w.isalpha() and w not in known for w in self._plain]
-        self.vectors = vectors([""])
-        if words:
-            raw = vectors.encoder.embed_words([self.words])[0]
-            self.vectors = raw / np.linalg.norm(raw, axis=1, keepdims=True)
-
-    def places(self, phrases: Sequence[tuple[str, ...]]) -> np.ndarray:
-        """`[phrases, L]`: where each stands in the message."""
-        found = np.zeros((len(phrases), len(self.words)), dtype=bool)
-        for row, words in enumerate(phrases):
-            if words and words[0] in self._plain:
-                for start in range(len(self.words)):
-                    if self._plain[start : start + len(words)] == words:
-                        found[row, start : start + len(words)] = True
-        return found
-
-    def has_stem(self, sets: Sequence[frozenset[str]]) -> np.ndarray:
-        """`[sets, L]`."""
-        return _among(self._stems, sets)
-
-    def has_word(self, sets: Sequence[frozenset[str]]) -> np.ndarray:
-        """`[sets, L]`."""
-        return _among(self._plain, sets)
-
-    def flags(self, covered: np.ndarray, spelled: np.ndarray) -> np.ndarray:
-        """`[L, 8]`. The first column is 1, which tells words from padding."""
-        last = len(self.words) - 1
-        shapes = [
-            (True, i > 0 and word.istitle() and word != "I", plain.isdigit(), i == 0, i == last)
-            for i, (word, plain) in enumerate(zip(self.words, self._plain, strict=True))
-        ]
-        return np.column_stack([shapes, self._rare, covered, spelled])
-
-
-def _among(words: Sequence[str], sets: Sequence[frozenset[str]]) -> np.ndarray:
-    found = np.zeros((len(sets), len(words)), dtype=bool)
-    for row, members in enumerate(sets):
-        if not members.isdisjoint(words):
-            found[row] = [word in members for word in words]
-    return found
 
 
 class _Timeline:
@@ -188,6 +161,24 @@ def _target_flags(
     )
 
 
+def _precedent(target: Target, profile: SlotProfile, situation: Situation) -> tuple[bool, ...]:
+    """Whether this task has had turns since another set the target, and if they referred back.
+
+    A kept value leaves no event, so only those words tell "on the same day" from a leftover.
+    """
+    held = target.current
+    if held is None or held.intent == situation.intent or held.age < 2:
+        return (False,) * 5
+    turns = [t for t in situation.history[1 - held.age :] if t.intent == situation.intent]
+    words = {word for t in turns for word in plain_words(t.message[:_MAX_EARLIER_CHARACTERS])}
+    return (
+        bool(turns),
+        bool(words),
+        *(not words.isdisjoint(anaphors) for anaphors in _ANAPHORS),
+        not profile.head_stems.isdisjoint(map(stem, words)),
+    )
+
+
 def _value_flags(value: Candidate, situation: Situation, timeline: _Timeline) -> tuple[float, ...]:
     source, words = value.source, value.words
     digits = sum(word.isdigit() for word in words)
@@ -210,11 +201,26 @@ def _value_flags(value: Candidate, situation: Situation, timeline: _Timeline) ->
     )
 
 
+def _links(situation: Situation, values: Sequence[Candidate]) -> list[tuple[bool, bool]]:
+    """Whether each value is from this task's sisters, or from a task that shares a name with it.
+
+    A dinner in the concert's town is likely to be on the concert's day.
+    """
+    ours = [situation.intent in value.source.slot.intents for value in values]
+    own = [value for value, is_ours in zip(values, ours, strict=True) if is_ours]
+    sisters = {intent for value in own for intent in value.source.slot.intents}
+    names = {value.words for value in own if not any(map(str.isdigit, value.words))}
+    others = [value for value, is_ours in zip(values, ours, strict=True) if not is_ours]
+    sharing = [value.source for value in others if value.words in names]
+    linked = {intent for source in sharing for intent in (source.intent, *source.slot.intents)}
+    return [(value.source.intent in sisters, value.source.intent in linked) for value in values]
+
+
 def _target_words(
-    message: _Message, profiles: Sequence[SlotProfile], target_vectors: np.ndarray
+    message: Message, profiles: Sequence[SlotProfile], target_vectors: np.ndarray
 ) -> np.ndarray:
     """`[T, L, 9]`: how much each word sounds like the target, or like one of its values."""
-    name, head, description = target_vectors[:, :3].transpose(1, 0, 2) @ message.vectors.T
+    name, head, description = target_vectors[:, NAME:TASK].transpose(1, 0, 2) @ message.vectors.T
     heads = [profile.head_stems for profile in profiles]
     every_head = frozenset().union(*heads)
     columns = [
@@ -232,19 +238,18 @@ def _target_words(
 
 
 def _value_words(
-    message: _Message, values: Sequence[Candidate], value_vectors: np.ndarray, spelled: np.ndarray
+    message: Message, values: Sequence[Candidate], value_vectors: np.ndarray, spelled: np.ndarray
 ) -> np.ndarray:
     """`[S, L, 4]`: how much each word sounds like the value's slot or task, or spells it."""
-    name, task = (2 * (value_vectors[:, text] @ message.vectors.T) for text in (0, 3))
+    name, task = (2 * (value_vectors[:, text] @ message.vectors.T) for text in (NAME, TASK))
     named = message.has_stem([value.profile.topic_stems for value in values])
     return np.array([name, task, named, spelled]).transpose(1, 2, 0)
 
 
 def _pair_cosines(target_vectors: np.ndarray, value_vectors: np.ndarray) -> np.ndarray:
-    """`[T, S, 10]`: like texts with like, then the value and its key with the target's texts."""
-    texts = [(0, 0), (1, 1), (2, 2), (3, 3), (0, 4), (1, 4), (2, 4), (0, 5), (1, 5), (2, 5)]
-    cosines = [target_vectors[:, wanted] @ value_vectors[:, offered].T for wanted, offered in texts]
-    return 2 * np.array(cosines).transpose(1, 2, 0)
+    """`[T, S, 10]`."""
+    wanted = target_vectors.transpose(1, 0, 2)[_WANTED]
+    return 2 * (wanted @ value_vectors.transpose(1, 2, 0)[_OFFERED]).transpose(1, 2, 0)
 
 
 def _pair_flags(
@@ -253,26 +258,37 @@ def _pair_flags(
     values: Sequence[Candidate],
     stated: Sequence[Candidate],
 ) -> np.ndarray:
-    """`[T, S, 9]`."""
+    """`[T, S, 9]`. Nearly all are 0, so only the others are written."""
+    flags = np.zeros((len(targets), len(values), 9), dtype=np.float32)
     just_said = {value.words for value in stated}
     held = [value_words(target.current.value) if target.current else None for target in targets]
-    keys = [{" ".join(name_words(key)): score for key, score in value.keys} for value in values]
-    flags: list[float] = []
-    for target, profile, current in zip(targets, profiles, held, strict=True):
-        names = {profile.name, profile.head, *profile.entities}
-        intents = set(target.slot.intents)
-        for value, scores in zip(values, keys, strict=True):
-            slot, words = value.source.slot, value.words
-            own = slot.name == target.slot.name and not value.attribute
-            flags += (
-                own and value.is_current(target),
-                own,
-                words == current,
-                words != current and words in held,
-                words in just_said,
-                not profile.head_stems.isdisjoint(value.profile.head_stems),
-                not profile.entities.isdisjoint(value.profile.entities),
-                not intents.isdisjoint(slot.intents),
-                0.0 if names.isdisjoint(scores) else max(scores.get(name, 0.0) for name in names),
-            )
-    return np.fromiter(flags, np.float32).reshape(len(targets), len(values), -1)
+    rows: dict[tuple[int, str], list[int]] = defaultdict(list)  # by column and what it compares
+    for row, (target, profile) in enumerate(zip(targets, profiles, strict=True)):
+        for trait in _traits(target.slot, profile):
+            rows[trait].append(row)
+        for name in {profile.name, profile.head, *profile.entities}:
+            rows[8, name].append(row)
+    named = {target.slot.name: row for row, target in enumerate(targets)}
+    for column, value in enumerate(values):
+        cells, slot = flags[:, column], value.source.slot
+        if slot.name in named and not value.attribute:
+            row = named[slot.name]
+            cells[row, :2] = value.is_current(targets[row]), True
+        if value.words in held:
+            cells[:, 2:4] = [(words == value.words, words != value.words) for words in held]
+        if value.words in just_said:
+            cells[:, 4] = True
+        for trait in rows.keys() & _traits(slot, value.profile):
+            for row in rows[trait]:
+                cells[row, trait[0]] = True
+        for key, score in value.keys:
+            for row in rows.get((8, spoken(key)), ()):
+                cells[row, 8] = max(cells[row, 8], score)
+    return flags
+
+
+@lru_cache(maxsize=8192)
+def _traits(slot: Slot, profile: SlotProfile) -> frozenset[tuple[int, str]]:
+    """What two slots can have in common, each with the column of `_pair_flags` that says so."""
+    groups = enumerate((profile.head_stems, profile.entities, slot.intents), 5)
+    return frozenset((column, member) for column, group in groups for member in group)

@@ -39,6 +39,12 @@ def name_words(identifier: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
+def spoken(identifier: str) -> str:
+    """A name as a phrase."""
+    return " ".join(name_words(identifier))
+
+
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """A crude stem, enough to match `hotels` with `hotel` and `colour` with `color`."""
     return word.lower().replace("our", "or").removesuffix("s")[:_STEM_LENGTH]

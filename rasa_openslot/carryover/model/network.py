@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, pad
+from torch.nn.functional import dropout, gelu, pad
 
 from rasa_openslot.carryover.model.labels import KINDS, ROLES, Cue
 
@@ -16,30 +16,47 @@ _FREE = 8
 _CODE = len(KINDS) + len(ROLES) + _FREE
 _POINTERS = 2
 _MASKED = -1e4
+_CHANNEL_DROPOUT = 0.15
 
 
 def _masked_max(x: Tensor, mask: Tensor, dim: int) -> Tensor:
     return (x + (1 - mask) * _MASKED).amax(dim=dim, keepdim=True)
 
 
+def _with_cosines(features: Tensor, nouns: Tensor, *others: Tensor) -> Tensor:
+    """`[B, N, M, F]`, and the cosines of nouns `[B, N, E]` with each of `others`, `[B, M, E]`."""
+    cosines = [2 * (nouns @ other.transpose(1, 2))[..., None] for other in others]
+    return torch.cat([features, *cosines], dim=-1)
+
+
+def _without_channels(vectors: Tensor, training: bool) -> Tensor:
+    """Dropout of the encoder's channels, the same ones throughout a situation."""
+    if not training:
+        return vectors
+    kept = vectors.new_ones(len(vectors), *[1] * (vectors.dim() - 2), vectors.shape[-1])
+    return vectors * dropout(kept, _CHANNEL_DROPOUT)
+
+
 class SlotReader(nn.Module):
     """Reduces a slot to its kind, its role and a few free numbers.
 
     Decisions see slots only through this bottleneck and through cosines, which is what lets them
-    hold for slots that pretraining never saw. Vectors `[B, N, 4 or 6, E]` give a code
-    `[B, N, _CODE]` and the logits of kind and role.
+    hold for slots that pretraining never saw. Nouns `[B, N, E]` and the other texts' vectors
+    `[B, N, 4 or 6, E]` give a code `[B, N, _CODE]` and the logits of kind and role.
     """
 
     def __init__(self, width: int) -> None:
         super().__init__()
+        self.noun = nn.Linear(width, _HIDDEN, bias=False)
         self.slot = nn.Linear(4 * width, _HIDDEN)
         self.value = nn.Linear(2 * width, _HIDDEN, bias=False)
         self.out = nn.Linear(_HIDDEN, _CODE)
         self.dropout = nn.Dropout(0.15)
         self.free_dropout = nn.Dropout1d(0.3)
 
-    def forward(self, vectors: Tensor, with_value: bool) -> tuple[Tensor, Tensor]:
-        hidden = self.slot(vectors[:, :, :4].flatten(2))
+    def forward(self, nouns: Tensor, vectors: Tensor, with_value: bool) -> tuple[Tensor, Tensor]:
+        nouns, vectors = (_without_channels(x, self.training) for x in (nouns, vectors))
+        hidden = self.noun(nouns) + self.slot(vectors[:, :, :4].flatten(2))
         if with_value:
             hidden = hidden + self.value(vectors[:, :, 4:].flatten(2))
         logits = self.out(self.dropout(gelu(4 * hidden)))
@@ -69,6 +86,7 @@ class MessageReader(nn.Module):
         self, vectors: Tensor, flags: Tensor, matches: Tensor, code: Tensor
     ) -> tuple[Tensor, Tensor]:
         mask = flags[:, None, :, :1]
+        vectors = _without_channels(vectors, self.training)
         words = self.dropout(8 * self.word(vectors)) + self.flags(flags)
         scale, shift = self.modulation(code)[:, :, None].chunk(2, dim=-1)
         x = gelu((words[:, None] + self.matches(matches)) * (1 + scale) + shift) * mask
@@ -110,13 +128,16 @@ class CarryoverNetwork(nn.Module):
         super().__init__()
         width = sizes["word_vectors"]
         self.slots = SlotReader(width)
-        self.message = MessageReader(width, sizes["words"], sizes["target_words"])
-        self.target = nn.Linear(_HIDDEN + _CODE + sizes["targets"], _HIDDEN)
+        target_matches, value_matches = sizes["target_words"] + 1, sizes["value_words"] + 1
+        self.message = MessageReader(width, sizes["words"] + value_matches, target_matches)
+        flags = sizes["targets"] + sizes["precedents"]
+        self.target = nn.Linear(_HIDDEN + _CODE + flags, _HIDDEN)
         self.cues = nn.Linear(_HIDDEN, len(Cue))
-        self.from_target = nn.Linear(_HIDDEN + _CODE + sizes["targets"], _HIDDEN)
-        self.from_value = nn.Linear(_CODE + sizes["values"], _HIDDEN)
-        pointed = (_POINTERS + 1) * sizes["value_words"]
-        self.from_pair = nn.Linear(sizes["pairs"] + pointed + _CODE + 1, _HIDDEN)
+        self.meant = nn.Linear(_HIDDEN, _CODE)
+        self.from_target = nn.Linear(_HIDDEN + _CODE + flags, _HIDDEN)
+        self.from_value = nn.Linear(_CODE + sizes["values"] + sizes["links"], _HIDDEN)
+        pointed = (_POINTERS + 1) * value_matches
+        self.from_pair = nn.Linear(sizes["pairs"] + 2 + pointed + _CODE + 2, _HIDDEN)
         self.layers = nn.ModuleList(JointLayer() for _ in range(2))
         self.score = nn.Linear(_HIDDEN, 1)
         self.dropout = nn.Dropout(0.1)
@@ -125,16 +146,27 @@ class CarryoverNetwork(nn.Module):
         self,
         word_vectors: Tensor,
         words: Tensor,
+        target_nouns: Tensor,
         target_vectors: Tensor,
         targets: Tensor,
+        precedents: Tensor,
         target_words: Tensor,
+        value_nouns: Tensor,
         value_vectors: Tensor,
         values: Tensor,
+        links: Tensor,
         value_words: Tensor,
         pairs: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        target_code, target_classes = self.slots(target_vectors, with_value=False)
-        value_code, value_classes = self.slots(value_vectors, with_value=True)
+        targets = torch.cat([targets, precedents], dim=-1)
+        target_words = _with_cosines(target_words, target_nouns, word_vectors)
+        value_words = _with_cosines(value_words, value_nouns, word_vectors)
+        pairs = _with_cosines(pairs, target_nouns, value_nouns, value_vectors[:, :, -1])  # the key
+        target_code, target_classes = self.slots(target_nouns, target_vectors, with_value=False)
+        value_code, value_classes = self.slots(value_nouns, value_vectors, with_value=True)
+        # "By the hotel" refers back if a hotel came up, and is a new place if none did.
+        is_earlier = values[:, :, None, :1] - values[:, :, None, 1:2]
+        words = torch.cat([words, (value_words * is_earlier).amax(dim=1)], dim=-1)
         summary, pointers = self.message(word_vectors, words, target_words, target_code)
         reading = gelu(self.target(torch.cat([self.dropout(summary), target_code, targets], -1)))
 
@@ -142,11 +174,12 @@ class CarryoverNetwork(nn.Module):
         anywhere = _masked_max(value_words, words[:, None, :, :1], dim=2).transpose(1, 2)
         agreement = target_code[:, :, None] * value_code[:, None] / 2
         same_kind = agreement[..., : len(KINDS)].sum(dim=-1, keepdim=True)
-        evidence = [pairs, pointed, anywhere + 0 * same_kind, agreement, same_kind]
+        meant = (self.meant(reading) @ value_code.transpose(1, 2))[..., None]  # "him": a person
+        evidence = [pairs, pointed, anywhere + 0 * same_kind, agreement, same_kind, meant]
         x = gelu(
             self.from_pair(torch.cat(evidence, dim=-1))
             + self.from_target(torch.cat([reading, target_code, targets], dim=-1))[:, :, None]
-            + self.from_value(torch.cat([value_code, values], dim=-1))[:, None]
+            + self.from_value(torch.cat([value_code, values, links], dim=-1))[:, None]
         )
         for layer in self.layers:
             x = layer(x, targets[:, :, None, :1], values[:, None, :, :1])
