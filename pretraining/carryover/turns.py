@@ -79,6 +79,10 @@ class TurnWriter:
             return self._foreign(step, task)
         if draw < 0.12 and task is memory.done[-1]:
             return self._whole_turn(step, task)
+        if draw < 0.035:
+            return self._set_apart(step, task)
+        if 0.12 < draw < 0.16 and not task.ends and memory.antecedent(subject):
+            return self._negated(step, task)
         if task.ends and memory.in_role(task.ends[0], "from") and rng.random() < 0.25:
             return self._same_ends(step, task)
         plans = self._plans(task) if draw < 0.96 else {}
@@ -134,6 +138,27 @@ class TurnWriter:
         for name in (self._bot.names[task, field] for field in task.fields):
             if name not in step.stated and name in self._held:
                 label(step, name, self._held[name] if cue is Cue.SAME else None, cue)
+        return step
+
+    def _set_apart(self, step: Step, task: Task) -> Step:
+        """Another task, with a remark that cuts it off from the earlier ones."""
+        request = self._writer.request(task, [])
+        step.message = self._writer.with_clause(request, self._writer.pick("apart"))
+        for field in task.fields:
+            label(step, self._bot.names[task, field], None, Cue.OTHER)
+        return step
+
+    def _negated(self, step: Step, task: Task) -> Step:
+        """A reference after "I don't want to", which rejects, or "why not", which does not."""
+        subject = task.fields[0]
+        (mention,) = self._mentions.write(step, task, {subject: "same"})
+        refused = not mention.clause and self._rng.random() < 0.65
+        opening = self._writer.pick("refusals" if refused else "urgings")
+        step.message = self._writer.request(task, [mention], opening=opening)
+        if refused:
+            step.right.clear()
+            step.cues.clear()
+            label(step, self._bot.names[task, subject], None, Cue.OTHER)
         return step
 
     def _same_ends(self, step: Step, task: Task) -> Step:

@@ -18,6 +18,7 @@ _PLACE_PREPOSITIONS = {
     "from": (*["from"] * 8, "leaving", "out of", "departing", "starting at", "pick me up at"),
     "to": (*["to"] * 8, "for", "for", "into", "towards", "arriving at", "drop me at"),
 }
+_WISH = re.compile(r"^(?:I (?:want|need)|I'd like|can (?:I|you))(?: to)? ")
 _PREPOSITIONS = {
     "from": ("from", "from", "out of"),
     "to": ("to", "to", "into"),
@@ -83,7 +84,9 @@ class Writer:
         text = " ".join(words.get(word, word) for word in rng.choice(banks[chosen]).split())
         return Mention(field, text, chosen)
 
-    def request(self, task: Task, mentions: Sequence[Mention], again: bool = False) -> str:
+    def request(
+        self, task: Task, mentions: Sequence[Mention], again: bool = False, opening: str = ""
+    ) -> str:
         """A whole request. With `again`, it asks for another of the same: "another ticket"."""
         rng = self._rng
         head = next((m for m in mentions if m.field is task.fields[0] and not m.clause), None)
@@ -103,6 +106,8 @@ class Writer:
                 text = re.sub(r"\[.*\]|@", head.words, text)
             mentions = [mention for mention in mentions if mention is not head]
         text = self._attach(re.sub(r"\[.*\]", "", text), mentions)
+        if opening:
+            text = f"{opening} {_WISH.sub('', text)}"
         if rng.random() < 0.12:
             text += rng.choice([" ", ", "]) + self.pick("asides")
         if rng.random() < 0.3:

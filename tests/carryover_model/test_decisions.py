@@ -23,6 +23,9 @@ def test_a_city_is_carried_to_the_next_task(model, message):
         "a hotel in another city",
         "hotel, not Oslo",
         "hotel in zwolle",
+        "Zwolle hotels",
+        "I don't want to stay there",
+        "a hotel for a separate trip",
     ],
 )
 def test_the_users_words_outweigh_the_prior(model, message):
@@ -57,6 +60,7 @@ def test_a_value_that_filled_no_slot_does_not_leave_the_old_one(model, mentions)
     [
         ("a bus to get there from Linz", {"origin": "Linz"}, {"destination": "Graz"}),
         ("a bus from there to Linz", {"destination": "Linz"}, {"origin": "Graz"}),
+        ("a bus from there", {}, {"origin": "Graz", "destination": None}),
         ("a bus to Linz", {"destination": "Linz"}, {"origin": None}),
         ("a bus there", {}, {"origin": None, "destination": "Graz"}),
     ],

@@ -43,6 +43,8 @@ _FOLDER = "carryover_model"
 _SETTINGS = "carryover.json"
 _LICENCE = "carryover.LICENSE"
 _BLIND_SCORE = 4.0
+# Answering for the old city when the user named a new one is far worse than asking.
+_MISSED_VALUE_WEIGHT = 6
 
 
 class CarryoverModel:
@@ -152,6 +154,7 @@ class CarryoverModel:
             features = featurize(situation, candidates, self.vectors)
             scores, logits = (out[0] for out in self._network.run(**features.inputs()))
             scores = scores[:, : len(candidates)].astype(float)
+            logits[:, Cue.NEW] += np.log(_MISSED_VALUE_WEIGHT)
             cues = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
             unread = features.truncated
         else:
