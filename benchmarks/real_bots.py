@@ -1,6 +1,6 @@
 """Two public bots' test stories, with DIET and with it replaced.
 
-python -m benchmarks.real_bots DATA
+python -m benchmarks.real_bots DATA [CLASSIFIER ...]
 """
 
 import argparse
@@ -14,6 +14,7 @@ from pathlib import Path
 
 import yaml
 
+CLASSIFIERS = ("rasa_openslot.OpenSlotExtractor", "DIETClassifier")
 NEED_DOWNLOADS = ("Spacy", "Duckling")
 
 
@@ -41,9 +42,11 @@ def main() -> None:
     """Print how many test stories pass."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    for bot in sorted((parser.parse_args().data / "bots").iterdir()):
+    parser.add_argument("classifiers", nargs="*", default=CLASSIFIERS)
+    arguments = parser.parse_args()
+    for bot in sorted((arguments.data / "bots").iterdir()):
         with tempfile.TemporaryDirectory() as cache:  # So both get the very same policies.
-            for classifier in ("rasa_openslot.OpenSlotExtractor", "DIETClassifier"):
+            for classifier in arguments.classifiers:
                 print(bot.name, classifier, passed_stories(bot, classifier, cache), flush=True)
 
 

@@ -16,7 +16,7 @@ TOURS = {
     "lower case": (
         ("is it going to rain in kaunas on saturday", "kaunas", "saturday"),
         "i need somewhere to sleep there",
-        ("put on marilyn monroe", "marilyn monroe"),
+        ("put on tiny dancer", "tiny dancer"),
         (
             "text bartholomew left my charger, back soon",
             "bartholomew",

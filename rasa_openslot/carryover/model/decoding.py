@@ -41,12 +41,13 @@ def decode(situation: Situation, judgement: Judgement) -> list[Decision]:
     """Give values to targets, surest first, so that no value is carried into two of them."""
     targets, cues = situation.targets, judgement.cues
     unopposed = judgement.unopposed
-    chances = with_none(judgement.scores) * unopposed[:, None]
+    allowing = np.repeat(unopposed[:, None], len(judgement.candidates), axis=1)
     if not situation.stated and not situation.mentions:
         # A bare request for a second run inherits only what it refers back to.
         for row, target in enumerate(targets):
             own = [target.rerun and c.is_current(target) for c in judgement.candidates]
-            chances[row, np.flatnonzero(own)] *= cues[row, Cue.SAME]
+            allowing[row, np.flatnonzero(own)] = cues[row, Cue.SAME]
+    chances = with_none(judgement.scores) * allowing
     likeliest = [Cue(index) for index in cues.argmax(axis=1).tolist()]
     options = [
         (chance, row, candidate)
