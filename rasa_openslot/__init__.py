@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Model archives store these module paths, so they are part of the stored format.
 _COMPONENT_MODULES = {
