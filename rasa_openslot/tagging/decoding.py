@@ -33,22 +33,27 @@ def best_tags(scores: np.ndarray, transitions: np.ndarray) -> tuple[list[int], l
     plausible[1:] = (plausible[1::2] | plausible[2::2]).repeat(2)
     plausible[OUTSIDE] = True
     active = plausible.nonzero()[0]
-    scores, moves = scores[:, active].astype(np.float64), transitions[active][:, active]
-
-    arrivals = [moves[:1]]
-    for step in scores[:-1]:
-        arrivals.append((arrivals[-1].max(axis=0) + step)[:, None] + moves)
-    path = [int((arrivals[-1].max(axis=0) + scores[-1]).argmax())]
-    for arrival in arrivals[:0:-1]:
-        path.append(int(arrival[:, path[-1]].argmax()))
-    path.reverse()
+    scores, moves = scores[:, active], transitions[np.ix_(active, active)]
+    path = _viterbi(scores, moves)
     if not any(path):
         return path, [1.0] * len(path)
     return active[path].tolist(), _marginals(scores, moves)[range(len(path)), path].tolist()
 
 
+def _viterbi(scores: np.ndarray, moves: np.ndarray) -> list[int]:
+    reached = [moves[OUTSIDE] + scores[0]]  # for each word, the best score that ends in each tag
+    for step in scores[1:]:
+        best = (reached[-1][:, None] + moves).max(axis=0) + step
+        reached.append(best - best.max())
+    path = [int(reached.pop().argmax())]
+    for earlier in reversed(reached):
+        path.append(int((earlier + moves[:, path[-1]]).argmax()))
+    return path[::-1]
+
+
 def _marginals(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
-    likelihoods, weights = np.exp(scores.clip(min=-200)), np.exp(moves.astype(np.float64))
+    likelihoods = np.exp(scores.clip(min=-200), dtype=np.float64)
+    weights = np.exp(moves, dtype=np.float64)
     marginals = np.empty_like(likelihoods)
     ahead = weights[OUTSIDE]
     for position, step in enumerate(likelihoods):

@@ -1,6 +1,7 @@
 """Properties of the parts that need no Rasa."""
 
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -69,6 +70,19 @@ def test_decoding_and_loss_agree_with_trying_every_sequence(seed):
     padded = torch.cat([scores, torch.randn(2, len(TAGS))])[None]
     loss = feed.loss(padded, torch.tensor([[*best, 0, 0]]), torch.arange(6)[None] < 4)
     assert loss.item() == pytest.approx(-chances.max().log(), abs=1e-3)
+
+
+def test_decoding_a_long_message_keeps_no_matrix_for_each_word():
+    tags = TagSet([Kind(f"entity_{number}") for number in range(200)])
+    scores = np.random.default_rng(0).normal(size=(500, len(tags))).astype(np.float32)
+    moves = tags.constraints()
+
+    tracemalloc.start()
+    best_tags(scores, moves)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    assert peak < 30 * scores.nbytes
 
 
 def test_long_training_without_entities_stays_finite():
