@@ -15,7 +15,7 @@ from rasa_openslot.tagging.batches import NO_CLASS, Batch, Collator, batch_indic
 from rasa_openslot.tagging.examples import Example
 from rasa_openslot.tagging.network import Network
 from rasa_openslot.tagging.options import ExtractorOptions
-from rasa_openslot.text.transformer import Packing
+from rasa_openslot.text.transformer import Packing, TransformerLayer
 
 BATCH_SIZE = 28
 STEPS_FOR_1000_EXAMPLES = 390
@@ -105,6 +105,7 @@ def _optimisers(network: Network) -> list[AdamW]:
         frozen = math.ceil(shape.layers / LAYERS_PER_FROZEN_ONE)
         layers[:frozen].requires_grad_(False)
         for depth, layer in enumerate(reversed(layers[frozen:])):
+            assert isinstance(layer, TransformerLayer)
             layer.skip_rate = SKIP_RATE * (shape.layers >= DEEP_LAYERS)
             decay = LAYER_DECAY ** (6 * depth / shape.layers)
             optimisers.append(AdamW(layer.parameters(), rate * decay))
