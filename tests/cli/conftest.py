@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from rasa_openslot.cli.main import main
+from rasa_openslot.cli.terminal import console
 
 # Runs in the page: what every page must satisfy, and the test's own question.
 PROBE = """<script>
@@ -27,7 +28,7 @@ document.title = JSON.stringify({
 def openslot(capsys, monkeypatch):
     """Run the command in this process, as if from the shell."""
     monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setenv("COLUMNS", "200")
+    monkeypatch.setattr(console, "width", 200)
 
     def run(*arguments):
         status = main([str(argument) for argument in arguments])
