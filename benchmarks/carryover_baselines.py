@@ -9,7 +9,7 @@ from sklearn.neural_network import MLPClassifier
 
 from pretraining.carryover.scripts import Script, labels, replay
 from rasa_openslot.carryover.model.candidates import Candidate
-from rasa_openslot.carryover.model.naming import name_words
+from rasa_openslot.carryover.model.naming import spoken
 from rasa_openslot.carryover.model.profiles import TextVectors
 from rasa_openslot.carryover.situation import Target
 
@@ -68,7 +68,7 @@ class Perceptron(PairProposer):
         return bool(self._network.predict([self._input(target, source)])[0])
 
     def _input(self, *names: str) -> np.ndarray:
-        return self._vectors([" ".join(name_words(name)) for name in names]).ravel()
+        return self._vectors(list(map(spoken, names))).ravel()
 
 
 def _without_service(name: str) -> str:

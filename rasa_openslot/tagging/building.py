@@ -144,15 +144,16 @@ def _build_network(
     schema: Schema, options: ExtractorOptions, start: Checkpoint | Tagger | None
 ) -> Network:
     transformer = load_transformer(start) if isinstance(start, Checkpoint) else None
-    # Beside a pretrained encoder, the attention and the language model do not pay.
-    attention = (
-        not transformer if options.long_term_attention is None else options.long_term_attention
-    )
+    if isinstance(start, Tagger) and start.schema.encoder_shape:
+        transformer = Transformer(TransformerShape(**start.schema.encoder_shape))
     stored = {**start.graph.weights, **start.arrays} if isinstance(start, Tagger) else {}
-    if isinstance(start, Tagger):
+    # Unless asked for, these two are off beside a pretrained encoder, where they do not pay.
+    attention, language_model = (
+        not transformer if wanted is None else wanted
+        for wanted in (options.long_term_attention, options.language_model)
+    )
+    if stored:  # Fine-tuning keeps the shape that the network has.
         attention = any(name.startswith("slots.attention.") for name in stored)
-        if start.schema.encoder_shape:
-            transformer = Transformer(TransformerShape(**start.schema.encoder_shape))
     design = Design(
         alphabet=len(schema.reader.alphabet) + 2,
         flags=schema.flag_count,
@@ -162,9 +163,7 @@ def _build_network(
         upstream=schema.upstream,
         long_term_attention=attention,
         light_house=options.light_house,
-        language_model=not transformer
-        if options.language_model is None
-        else options.language_model,
+        language_model=language_model,
         joint=options.joint_training,
     )
     network = Network(design, schema.tags, transformer)
