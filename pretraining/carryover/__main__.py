@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=SHIPPED)
     parser.add_argument("--leave-out", nargs="*", default=[], help="domains, such as Buses")
     arguments = parser.parse_args()
+    arguments.output.mkdir(parents=True, exist_ok=True)
     encoder = FrozenEncoder.fetch()
     vectors = TextVectors(encoder, capacity=None)
     keys = ValueKeys(KeyModel.shipped(encoder), capacity=None)
