@@ -1,0 +1,202 @@
+version: "3.1"
+nlu:
+- intent: greet
+  examples: |
+    - hi
+    - hello
+    - morning
+    - good afternoon
+    - hey
+    - hello, anyone about?
+- intent: thank
+  examples: |
+    - thanks
+    - thank you
+    - cheers
+    - ta
+    - much obliged
+    - great, thanks a lot
+- intent: affirm
+  examples: |
+    - yes
+    - yep
+    - yes please
+    - ok
+    - correct
+    - go ahead
+    - aye
+    - sure
+    - sounds good
+    - all fine
+- intent: deny
+  examples: |
+    - no
+    - nope
+    - nah
+    - no thanks
+    - No.
+    - no thank you
+- intent: cancel
+  examples: |
+    - cancel
+    - stop
+    - quit
+    - cancel the booking
+    - stop please
+    - abort
+- intent: opening_hours
+  examples: |
+    - when are you open
+    - opening hours
+    - what time does the office close
+    - are you open at weekends
+    - how late can I ring the office
+    - office hours please
+- intent: search_machines
+  examples: |
+    - what machines do you have
+    - show me your machinery
+    - show me [tractors](machine_type)
+    - do you have [balers](machine_type)
+    - list the [telehandlers](machine_type)
+    - looking for a [mower](machine_type)
+    - I'm after a [tractor](machine_type)
+    - what [sprayers](machine_type) are available
+    - have you got [loaders](machine_type)
+    - show me [Kubota](make) [tractors](machine_type)
+    - find [Claas](make) [balers](machine_type)
+    - [JCB](make) [telehandlers](machine_type) please
+    - search for [John Deere](make) [mowers](machine_type)
+    - what do you have from [Fendt](make)
+    - [loaders](machine_type) made by [Manitou](make)
+    - show me [diesel](fuel) [loaders](machine_type)
+    - do you have [electric](fuel) [quads](machine_type)
+    - find [petrol](fuel) [mowers](machine_type)
+    - [quads](machine_type) running on [petrol](fuel)
+    - list [electric](fuel) [JCB](make) [loaders](machine_type)
+    - show me [tractors](machine_type) at [Ludlow](place)
+    - what [trailers](machine_type) are at the [Hereford](place) depot
+    - [balers](machine_type) in [Brecon](place)
+    - find [Fendt](make) [tractors](machine_type) at [Hereford](place)
+    - show me [diesel](fuel) [Kubota](make) [mowers](machine_type) at [Kington](place)
+    - what's in the yard at [Leominster](place)
+- intent: hire
+  examples: |
+    - I want to hire a machine
+    - book a hire
+    - I'd like to rent some kit
+    - start a hire
+    - can I make a hire booking
+    - hire please
+    - hire the [Fendt 724](machine)
+    - I want to hire the [Kubota M5](machine)
+    - rent the [Claas Rollant](machine)
+    - book the [JCB Loadall](machine) for [Monday](day)
+    - reserve the [Valtra N135](machine) for [two days](period)
+    - can I rent the [Kubota M5](machine) on [Friday](day)
+    - hire the [Fendt 724](machine) for [a week](period)
+    - hire the [Manitou 625](machine) for [Oak Farm](place)
+    - I need the [Claas Rollant](machine) delivered to [Hill Farm](place)
+    - hire the [JCB Loadall](machine) for [Brook End](place) on [Tuesday](day) for [three days](period)
+    - rent the [Valtra N135](machine) from [Thursday](day) for [5 days](period) at [Long Acre](place)
+    - hire the [Kubota M5](machine) for [Marsh Farm](place) on [Wednesday](day)
+    - I want to hire a machine for [Hill Farm](place)
+    - book a hire for [tomorrow](day)
+    - rent a machine for [a fortnight](period)
+    - I'll take the [Manitou 625](machine)
+- intent: haulage
+  examples: |
+    - I need a lorry
+    - book haulage
+    - can you shift some grain for me
+    - arrange a collection
+    - I have a load to move
+    - book a lorry for [Monday](day)
+    - I need a lorry for some [wheat](crop)
+    - haul [barley](crop) on [Friday](day)
+    - move [20](tonnes) tonnes of [wheat](crop)
+    - I've got [14](tonnes) tonnes of [oats](crop) to shift
+    - haulage for [8](tonnes) tons of [potatoes](crop) [tomorrow](day)
+    - collect [beans](crop) from [Oak Farm]{"entity": "place", "role": "from"}
+    - pick up [12](tonnes) tonnes from [Long Acre]{"entity": "place", "role": "from"}
+    - take [maize](crop) to [Hereford]{"entity": "place", "role": "to"}
+    - I need a lorry to [Brecon]{"entity": "place", "role": "to"}
+    - I need a lorry from [Marsh Farm]{"entity": "place", "role": "from"}
+    - lorry from [Hill Farm]{"entity": "place", "role": "from"} to [Ludlow]{"entity": "place", "role": "to"}
+    - move [25](tonnes) tonnes of [barley](crop) from [Brook End]{"entity": "place", "role": "from"} to [Kington]{"entity": "place", "role": "to"} on [Tuesday](day)
+    - haul [10](tonnes) tonnes of [wheat](crop) from [Oak Farm]{"entity": "place", "role": "from"} to [Hereford]{"entity": "place", "role": "to"} on [Thursday](day)
+    - move [18](tonnes) tonnes of [oats](crop) from [Hill Farm]{"entity": "place", "role": "from"} to [Brecon]{"entity": "place", "role": "to"}
+    - get my [rapeseed](crop) to [Leominster]{"entity": "place", "role": "to"} from [Long Acre]{"entity": "place", "role": "from"}
+    - transport [straw](crop) from [Ludlow]{"entity": "place", "role": "from"} to [Marsh Farm]{"entity": "place", "role": "to"} on [Saturday](day)
+- intent: soil_test
+  examples: |
+    - book a soil test
+    - I need my soil tested
+    - can someone come and take samples
+    - soil analysis please
+    - get the fields sampled
+    - soil test at [Hill Farm](place)
+    - book a soil test at [Oak Farm](place)
+    - sample the ground at [Brook End](place) on [Monday](day)
+    - soil test on [Wednesday](day)
+    - test my soil for [nitrogen](nutrient)
+    - check [potash](nutrient) and [phosphate](nutrient) levels
+    - I want a soil test for [magnesium](nutrient), [sulphur](nutrient) and [boron](nutrient)
+    - test the soil at [Long Acre](place) for [zinc](nutrient) and [copper](nutrient)
+    - soil test at [Marsh Farm](place) for [nitrogen](nutrient) and [potash](nutrient) on [Friday](day)
+    - test for [calcium](nutrient) at [Oak Farm](place) [tomorrow](day)
+    - soil test at [Hill Farm](place) for [phosphate](nutrient), [calcium](nutrient) and [zinc](nutrient) on [Thursday](day)
+- intent: crop_price
+  examples: |
+    - grain prices
+    - what are prices like
+    - give me a market price
+    - price of [wheat](crop)
+    - what's [barley](crop) fetching
+    - how much are [oats](crop) a tonne
+    - what are [potatoes](crop) selling for
+    - price of [barley](crop) at [Ludlow](place)
+    - what's [wheat](crop) fetching at [Hereford](place)
+    - [rapeseed](crop) price in [Brecon](place)
+    - how much do [beans](crop) make at [Kington](place) market
+    - prices at [Leominster](place)
+    - what does [Hereford](place) pay for [maize](crop)
+    - going rate for [straw](crop)
+- intent: inform
+  examples: |
+    - [Hill Farm](place)
+    - [Oak Farm](place)
+    - [Brook End](place)
+    - at [Long Acre](place)
+    - [Marsh Farm](place) please
+    - [Ludlow](place)
+    - [Hereford](place)
+    - [Brecon](place)
+    - [Kington](place) market
+    - from [Brook End]{"entity": "place", "role": "from"}
+    - to [Leominster]{"entity": "place", "role": "to"}
+    - [Monday](day)
+    - [Tuesday](day)
+    - on [Wednesday](day)
+    - [Thursday](day) please
+    - [Friday](day)
+    - [Saturday](day) would suit
+    - [tomorrow](day)
+    - [two days](period)
+    - [three days](period)
+    - for [a week](period)
+    - [10 days](period)
+    - [wheat](crop)
+    - [barley](crop)
+    - [oats](crop)
+    - some [beans](crop)
+    - [15](tonnes)
+    - [20](tonnes) tonnes
+    - about [9](tonnes) tons
+    - [nitrogen](nutrient)
+    - [potash](nutrient) and [magnesium](nutrient)
+    - [phosphate](nutrient), [sulphur](nutrient) and [copper](nutrient)
+    - [boron](nutrient) please
+    - the [Fendt 724](machine)
+    - [Kubota M5](machine)
+    - [JCB Loadall](machine) please
