@@ -78,7 +78,8 @@ class Entity:
             cause = "several fit" if len(self.candidates) > 1 else "one is only similar"
             records = "; ".join(map(_record, self.candidates))
             return f"{'unknown: ' * self.unknown}{cause}, so none is chosen: {records}"
-        return "unknown: no record of its closed type matches" if self.unknown else ""
+        cause = "it is not in its closed type, or cannot be read as a value"
+        return f"unknown: {cause}" if self.unknown else ""
 
     @property
     def attributes(self) -> str:

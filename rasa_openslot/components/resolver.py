@@ -7,7 +7,7 @@ import logging
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 from weakref import WeakValueDictionary
 
 from rasa.engine.graph import ExecutionContext, GraphComponent
@@ -35,7 +35,11 @@ from rasa_openslot.resolution.message import Turn
 from rasa_openslot.resolution.model import KeyModel
 from rasa_openslot.resolution.profile import Annotated, Value
 from rasa_openslot.resolution.resolver import Resolver
+from rasa_openslot.resolution.values.options import ValueOptions
 from rasa_openslot.text.frozen import DEFAULT_ENCODER, FrozenEncoder
+
+if TYPE_CHECKING:
+    from rasa_openslot.resolution.values.reader import ValueReader
 
 logger = logging.getLogger(__name__)
 
@@ -48,15 +52,24 @@ class ResolverOptions:
     keys: Any = None
     # `auto`, a model hub name or a folder.
     pretrained: str = "auto"
+    # Entity names with `number`, `money`, `date`, `time` or `duration`, and how to read those.
+    values: Any = None
+    timezone: Any = None
+    locale: Any = None
+    now: Any = None
 
     def __post_init__(self) -> None:
         parse_sources(self.knowledge_bases)
         self.descriptions()
+        self.for_values()
         if not isinstance(self.pretrained, str):
             raise OpenSlotError(
                 f"KeyResolver needs an encoder, and `pretrained` is {self.pretrained!r}. Give "
                 f"`auto`, or a folder with a copy of {DEFAULT_ENCODER} to train offline."
             )
+
+    def for_values(self) -> ValueOptions:
+        return ValueOptions.parse(self.values, self.timezone, self.locale, self.now)
 
     def descriptions(self) -> dict[str, str]:
         described: dict[str, str] = {}
@@ -87,6 +100,7 @@ class KeyResolver(GraphComponent):
         self._options = options
         self._storage, self._resource = storage, resource
         self._resolver: Resolver | None = None
+        self._values: ValueReader | None = None
 
     @staticmethod
     def get_default_config() -> dict[str, Any]:
@@ -127,6 +141,8 @@ class KeyResolver(GraphComponent):
             return component  # The adaptation takes seconds, so it is fitted anew.
         with user_errors(), model_storage.read_from(resource) as folder:
             component._resolver = Resolver.load(folder)
+            if component._options.values:
+                component._values = _value_reader().load(component._options.for_values(), folder)
         component._resolver.library.watch()
         cls._serving[execution_context.model_id or ""] = component
         return component
@@ -142,6 +158,10 @@ class KeyResolver(GraphComponent):
         self._resolver = Resolver.train(model, examples, keys, library, synonyms)
         with self._storage.write_to(self._resource) as folder:
             self._resolver.save(folder)
+            if options.values:
+                self._values = _value_reader()(options.for_values(), training_language())
+                self._values.warn_of_strangers({*training_data.entities, *keys})
+                self._values.save(folder)
         return self._resource
 
     def process(
@@ -159,6 +179,8 @@ class KeyResolver(GraphComponent):
                 intent = (message.get(INTENT) or {}).get("name")
                 turn = _turn(tracker, intent) if tracker else Turn()
                 entities = self._resolver.resolve(text, intent, message.get(ENTITIES, []), turn)
+                if self._values:
+                    entities = self._values.read(text, entities, turn)
                 message.set(ENTITIES, entities, add_to_output=True)
         return messages
 
@@ -170,6 +192,13 @@ class KeyResolver(GraphComponent):
     def knowledge_of(self, value: str, entity: str | None = None) -> dict[str, Any] | None:
         """An entity's `knowledge` for a value that came from a button, a story or an action."""
         return self._resolver.knowledge_of(value, entity) if self._resolver else None
+
+
+def _value_reader() -> type[ValueReader]:
+    """Imported here, so that only a bot with `values` loads its libraries."""
+    from rasa_openslot.resolution.values.reader import ValueReader
+
+    return ValueReader
 
 
 @cache
