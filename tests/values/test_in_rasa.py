@@ -61,7 +61,8 @@ def test_a_form_is_filled_with_values_that_the_policy_and_explain_can_use(
     assert answers[-1] == ["7, 2027-01-08 to 2027-01-13, 99.5"]
     tracker = run(agent.tracker_store.retrieve("user"))
     assert (tracker.get_slot("guests"), tracker.get_slot("budget")) == (7, 99.5)
-    assert tracker.latest_message.entities[0]["additional_info"] == {"unit": "EUR"}
+    [*_, last] = (event for event in tracker.events if event.type_name == "user")
+    assert last.entities[0]["additional_info"] == {"unit": "EUR"}
     assert say(agent, "book a room someday")
 
     events = [event.as_dict() for event in run(agent.tracker_store.retrieve("user")).events]

@@ -93,5 +93,7 @@ class MentionFinder:
 
 def _money_qualifiers(currency: str) -> tuple[str, str]:
     """A currency that touches another number is that number's."""
-    after = rf"{_SCALE}(?: {currency})?|{currency}(?!\d)|{CENTS}(?![\w./'-])"
+    cents = rf"{CENTS}(?![./'-]?\w)"
+    and_cents = rf" (?:and )?\d\d?(?: ?{cents}|{_PAUSE})"
+    after = rf"{_SCALE}(?: {currency})?|{currency}(?!\d)(?:{and_cents})?|{cents}"
     return rf"(?<!\d)(?<!\d ){currency}$", after
