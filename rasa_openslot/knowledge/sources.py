@@ -5,11 +5,15 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.options import parse_options
 
-SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".yml", ".yaml")
+WORKBOOKS = (".xlsx", ".ods")
+SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, ".json", ".jsonl", ".ndjson", ".yml", ".yaml")
+# A text file of such a name is prose, and no list.
+_NOTES = ("readme", "license", "licence", "notice")
 _OWNER = "An entry of KeyResolver's `knowledge_bases`"
 
 
@@ -22,6 +26,10 @@ class Source:
     type: str | None = None
     name_field: str = "name"
     closed: bool = False
+    # Fields whose distinct values are closed types of their own.
+    columns: tuple[str, ...] = ()
+    # For a mapping to lists of bare names: `aliases` of each label, or `names` of records.
+    lists_hold: str | None = None
 
     def __post_init__(self) -> None:
         if (self.path is None) == (self.slot is None):
@@ -35,10 +43,30 @@ class Source:
                 raise OpenSlotError(f"{_OWNER} has `{option}: {value!r}`. Give it as text.")
         if not isinstance(self.closed, bool):
             raise OpenSlotError(f"{_OWNER} has `closed: {self.closed!r}`. Write true or false.")
+        columns = self.columns if isinstance(self.columns, list | tuple) else [self.columns]
+        if not all(isinstance(column, str) and column.strip() for column in columns):
+            raise OpenSlotError(
+                f"{_OWNER} has `columns: {self.columns!r}`. List fields, as in `[brand, colour]`."
+            )
+        object.__setattr__(self, "columns", tuple(dict.fromkeys(columns)))
+        if self.lists_hold not in (None, "aliases", "names"):
+            raise OpenSlotError(
+                f"{_OWNER} has `lists_hold: {self.lists_hold!r}`. Write aliases or names."
+            )
 
     @property
     def default_type(self) -> str:
         return self.type or self.slot or Path(self.path or "").stem
+
+    def covers(self, file: "Source") -> bool:
+        """Tells whether `file` is this entry's own file, or is read with it from its folder."""
+        is_below = self.path and Path(file.path or "").is_relative_to(self.path)
+        return bool(is_below) and dataclasses.replace(file, path=self.path) == self
+
+
+class Listing(NamedTuple):
+    files: list[Source]  # one for each file that is read
+    skipped: list[str]  # the other paths in the folders
 
 
 def parse_sources(entries: object) -> list[Source]:
@@ -53,26 +81,38 @@ def parse_sources(entries: object) -> list[Source]:
 
 
 def files_of(sources: Sequence[Source], root: Path) -> list[Source]:
-    """One source for each file that exists below `root`. A file's own entry beats its folder's."""
+    return list_files(sources, root).files
+
+
+def list_files(sources: Sequence[Source], root: Path) -> Listing:
+    """What exists below `root`. A file's own entry beats its folder's."""
     paths = [(source, root / source.path) for source in sources if source.path]
     named = {path.resolve() for _, path in paths}
-    found = []
+    found, skipped = [], []
     for source, path in paths:
         if path.is_file():
             found.append(source)
-        elif path.is_dir():
-            for file in sorted(path.rglob("*")):
-                inner = file.relative_to(path)
-                if _is_data(inner) and file.is_file() and file.resolve() not in named:
-                    listed = (Path(source.path or "") / inner).as_posix()
-                    found.append(dataclasses.replace(source, path=listed))
-    return list(dict.fromkeys(found))
+        for file in sorted(path.rglob("*")) if path.is_dir() else ():
+            inner = file.relative_to(path)
+            if _is_hidden(inner) or file.resolve() in named:
+                continue
+            listed = (Path(source.path or "") / inner).as_posix()
+            if _is_data(file):
+                found.append(dataclasses.replace(source, path=listed))
+            elif file.is_symlink() or not file.is_dir():
+                skipped.append(listed)
+    return Listing(list(dict.fromkeys(found)), skipped)
+
+
+def _is_hidden(path: Path) -> bool:
+    """Hidden files, and the lock files of editors and spreadsheets."""
+    return any(part.startswith((".", "~$")) for part in path.parts)
 
 
 def _is_data(path: Path) -> bool:
-    """Hidden files and the lock files of editors and spreadsheets are not."""
-    is_hidden = any(part.startswith((".", "~$")) for part in path.parts)
-    return path.suffix.lower() in SUFFIXES and not is_hidden
+    suffix = path.suffix.lower()
+    is_note = suffix == ".txt" and path.stem.lower() in _NOTES
+    return suffix in SUFFIXES and not is_note and path.is_file()
 
 
 def digest_of(path: Path) -> str:

@@ -3,7 +3,8 @@
 import json
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -13,9 +14,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from rasa_openslot.knowledge import typos
-from rasa_openslot.knowledge.formats import Unreadable
 from rasa_openslot.knowledge.records import Record
 from rasa_openslot.knowledge.sources import Source
+from rasa_openslot.knowledge.unreadable import Unreadable
+from rasa_openslot.knowledge.words import WordIndex, index_words
 from rasa_openslot.text.names import fold
 
 MAX_TYPES = 200
@@ -24,9 +26,11 @@ SMALL = 5000
 _MAX_NAMESAKES = 50
 _SAMPLE = 2000
 
+Indexed = tuple[dict[str, Any], dict[str, np.ndarray]]  # the facts and arrays of a `Table`
+
 
 class Match(NamedTuple):
-    """A record whose name or alias, `spelling`, is `edits` slips away from what was typed."""
+    """A record whose name or alias, `spelling`, is `edits` letters away from what was typed."""
 
     table: "Table"
     row: int
@@ -50,7 +54,10 @@ class Table:
     """Finds records by their folded names and aliases, which are called spellings here."""
 
     def __init__(self, facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+        if "words" not in arrays:  # The snapshots of 0.2.0 have no index of words.
+            arrays = arrays | index_words(arrays["spellings"])
         self.facts, self.arrays = facts, arrays
+        self.words = WordIndex(arrays)
         self.types: list[str] = facts["types"]
         self.sizes: list[int] = facts["sizes"]
         self.longest: int = facts["longest"]
@@ -116,6 +123,23 @@ class Table:
             for match in matches
         ]
 
+    def containing(self, part: str, types: Collection[str]) -> Iterator[Match]:
+        """The spellings of these types with all words of `part` in order, most popular first."""
+        words = part.split()
+        numbers = self.words.holding(words)
+        rows = self.arrays["owner"][numbers]
+        wanted = np.array([name in types for name in self.types])[self.arrays["type"][rows]]
+        numbers, rows = numbers[wanted], rows[wanted]
+        order = np.argsort(-self.arrays["popularity"][rows], kind="stable")
+        for start in range(0, len(order), _MAX_NAMESAKES):
+            batch = order[start : start + _MAX_NAMESAKES]
+            for row, name in zip(
+                rows[batch].tolist(), self._spellings(numbers[batch]), strict=True
+            ):
+                remaining = iter(name.split())
+                if all(word in remaining for word in words):
+                    yield Match(self, row, name, len(name) - len(part))
+
     def categories(self, row: int) -> list[str]:
         """The record's values in the fields that many records share, such as a genre."""
         fields = self.facts["categories"]
@@ -132,9 +156,27 @@ def hash_all(spellings: Sequence[str]) -> np.ndarray:
     return np.array([crc32(spelling.encode()) for spelling in spellings], dtype=np.uint32)
 
 
-def index_records(
-    records: Iterable[Record], origin: Path | str, source: Source
-) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def index_source(records: Iterable[Record], origin: Path | str, source: Source) -> list[Indexed]:
+    """The records' table, then for each of the source's `columns` a closed one of its values."""
+    seen: list[dict[str, None]] = [{} for _ in source.columns]
+
+    def noting_columns() -> Iterator[Record]:
+        for record in records:
+            for values, own in zip(seen, record.columns, strict=True):
+                values.update(dict.fromkeys(own))
+            yield record
+
+    tables = [index_records(noting_columns() if seen else records, origin, source)]
+    for column, values in zip(source.columns, seen, strict=True):
+        names: dict[str, str] = {}
+        for value in values:
+            names.setdefault(fold(value), value)
+        listed = (Record(column, None, name, (), 0.0, {}) for key, name in names.items() if key)
+        tables.append(index_records(listed, origin, replace(source, type=column, closed=True)))
+    return tables
+
+
+def index_records(records: Iterable[Record], origin: Path | str, source: Source) -> Indexed:
     """The facts and arrays of a `Table`, in one pass that holds no record for long."""
     packed, spellings = bytearray(), bytearray()
     record_starts, spelling_starts = array("q", [0]), array("q", [0])
@@ -174,6 +216,7 @@ def index_records(
     }
     order = np.lexsort((-arrays["popularity"][arrays["owner"]], hashes))
     arrays |= {"by_hash": order.astype(np.int32), "hashes": np.asarray(hashes)[order]}
+    arrays |= index_words(arrays["spellings"])
     facts = {
         "types": list(type_numbers) or [source.default_type],
         "sizes": np.bincount(arrays["type"], minlength=1).tolist(),

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from rasa_openslot.text.names import singular_forms
@@ -58,11 +58,23 @@ class WordNet:
         forms = [self._singulars.get(noun, ""), *sorted(forms, key=len, reverse=True), plural]
         return next((form for form in forms if form in self._senses), None)
 
+    def irregular_plurals(self) -> dict[str, str]:
+        """Returns each with its singular."""
+        return self._singulars
+
     def senses(self, noun: str) -> list[int]:
         """Returns the common senses of a noun, singular or plural, the most frequent first."""
         forms = dict.fromkeys([self.singular(noun) or noun, noun])
         listed = (self._senses.get(form, "").split()[:COMMON_SENSES] for form in forms)
         return [int(sense) for senses in listed for sense in senses]
+
+    def all_senses(self, noun: str) -> list[int]:
+        return [int(sense) for sense in self._senses.get(self.singular(noun) or noun, "").split()]
+
+    @cached_property
+    def classes(self) -> frozenset[int]:
+        """The senses that have others below them. One named person has none."""
+        return frozenset(map(int, set(" ".join(self._parents).split())))
 
     def hypernyms(self, noun: str) -> list[str]:
         """Returns the names of the nearest kinds of `noun`, level by level, without repeats."""

@@ -90,7 +90,9 @@ def provide_what_it_names(folder, entry):
             field = base.get("name_field", "name")
             path = path if Path(path).suffix else f"{path}/things.csv"
             is_table = path.endswith("sv")
-            content = f"{field}\nLantern\n" if is_table else json.dumps([{field: "Lantern"}])
+            row = {field: "Lantern", **dict.fromkeys(base.get("columns", ()), "Brass")}
+            table = f"{','.join(row)}\n{','.join(row.values())}\n"
+            content = table if is_table else json.dumps([row])
             write_files(folder, {path: content})
 
 

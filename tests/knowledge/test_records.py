@@ -3,8 +3,9 @@ import json
 import pytest
 
 from rasa_openslot.errors import OpenSlotError
+from rasa_openslot.knowledge.files import read_file
 from rasa_openslot.knowledge.library import Library
-from rasa_openslot.knowledge.records import Record, read_file
+from rasa_openslot.knowledge.records import Record
 from rasa_openslot.knowledge.sources import Source, files_of, parse_sources
 from tests.support import SHARED, write_files
 
@@ -117,6 +118,8 @@ def test_an_error_gives_the_file_the_line_and_the_cure(tmp_path, name, content, 
         ({"path": "a", "close": True}, "Did you mean 'closed'"),
         ({"type": "city"}, "either `path` or `slot`"),
         ({"path": "a", "closed": "no"}, "true or false"),
+        ({"path": "a", "columns": [3]}, "List fields"),
+        ({"path": "a", "lists_hold": "x"}, "aliases or names"),
         (7, "as text"),
     ],
 )

@@ -1,5 +1,6 @@
 import random
 import string
+from itertools import combinations
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,6 +31,17 @@ def exact(table, name):
 def test_exact_lookup_agrees_with_a_plain_search(names, wanted):
     expected = [name for name in names if fold(name) == fold(wanted)]
     assert exact(table_of(names), wanted) == expected
+
+
+NAMES = st.lists(st.sampled_from(["a", "ab", "b", "é", "x" * 40, "x" * 41]), min_size=1, max_size=4)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.lists(NAMES, max_size=12), NAMES)
+def test_parts_agree_with_a_plain_search(names, part):
+    expected = [" ".join(name) for name in names if tuple(part) in combinations(name, len(part))]
+    table = table_of([" ".join(name) for name in names])
+    assert names_of(table.containing(fold(" ".join(part)), ["things"])) == expected
 
 
 def test_names_with_one_hash_are_not_confused():
