@@ -46,7 +46,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ResolverOptions:
-    # Files, folders, or mappings with `path` or `slot`, `type`, `name_field` and `closed`.
+    # Files, folders, or mappings with `path` or `slot`, `type`, `columns` and so on.
     knowledge_bases: Any = None
     # Key names with their descriptions, or a list of names.
     keys: Any = None
@@ -150,12 +150,15 @@ class KeyResolver(GraphComponent):
     def train(self, training_data: TrainingData) -> Resource:
         options = self._options
         with user_errors():
-            library = Library.read(parse_sources(options.knowledge_bases))
+            known = [*training_data.entities, *options.descriptions()]
+            library = Library.read(parse_sources(options.knowledge_bases), known)
             name = frozen_encoder_name(dataclasses.asdict(options))
             model = KeyModel.shipped(FrozenEncoder.fetch(name), training_language())
         examples = [_annotated(example) for example in training_data.nlu_examples]
         keys, synonyms = options.descriptions(), training_data.entity_synonyms
-        self._resolver = Resolver.train(model, examples, keys, library, synonyms)
+        self._resolver = Resolver.train(
+            model, examples, keys, library, synonyms, training_language()
+        )
         with self._storage.write_to(self._resource) as folder:
             self._resolver.save(folder)
             if options.values:
@@ -213,7 +216,8 @@ def _warn_of_missing_slot(name: str, slots: tuple[str, ...]) -> None:
 def _annotated(example: Message) -> Annotated:
     entities = example.get(ENTITIES) or []
     values = tuple(Value(each["start"], each["end"], each["entity"]) for each in entities)
-    return Annotated(example.get(TEXT) or "", example.get(INTENT), values)
+    meanings = tuple((each["entity"], str(each.get("value"))) for each in entities)
+    return Annotated(example.get(TEXT) or "", example.get(INTENT), values, meanings)
 
 
 def _turn(tracker: DialogueStateTracker, intent: str | None) -> Turn:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rasa_openslot.resolution.catalogue import Hit, is_for
-from rasa_openslot.resolution.linking import is_plausible_typo
 from rasa_openslot.resolution.message import Entity, Message
 from rasa_openslot.text.names import Phrase
 
@@ -71,7 +70,11 @@ def find_candidates(message: Message, entities: Sequence[Entity]) -> list[Candid
     spans = {(entity["start"], entity["end"]) for entity in entities}
     message.misspelt = _misspelt(message)
     records = {**message.records, **message.misspelt}
-    candidates = [_of_records(message, phrase, hits) for phrase, hits in records.items()]
+    candidates = [
+        _of_records(message, phrase, hits)
+        for phrase, hits in records.items()
+        if phrase[:2] in spans or not _is_an_owner(message, phrase)
+    ]
     candidates += _of_nouns(message, [p for p in message.phrases if p not in records], spans)
     kept = [c for c in candidates if c.phrase[:2] in spans or max(c.evidence.values()) > 0]
     kept.sort(key=lambda c: (c.from_wordnet, c.phrase.start - c.phrase.end))
@@ -88,6 +91,12 @@ def _of_records(message: Message, phrase: Phrase, hits: list[Hit]) -> Candidate:
     return Candidate(message, phrase, evidence)
 
 
+def _is_an_owner(message: Message, phrase: Phrase) -> bool:
+    """`Sam's mum` is no way to say Sam."""
+    is_inside = any(w.covers(phrase) and phrase.end < w.end for w in message.others_relatives)
+    return is_inside or message.bot.relatives.owns_a_person(message.text, phrase)
+
+
 def _misspelt(message: Message) -> dict[Phrase, list[Hit]]:
     """Typos of a closed type's names, which an extractor often misses or cuts short."""
     bot = message.bot
@@ -99,10 +108,12 @@ def _misspelt(message: Message) -> dict[Phrase, list[Hit]]:
         if not all(map(bot.rarity.is_word, phrase.folded.split()))
         and not any(record.covers(phrase) for record in message.records)
     ]
+    near = message.catalogue.misspelt(odd[:MAX_CANDIDATES])
+    meant = {phrase: message.meant(phrase, hits) for phrase, hits in near.items()}
     return {
         phrase: hits
-        for phrase, hits in message.catalogue.misspelt(odd[:MAX_CANDIDATES]).items()
-        if any(is_plausible_typo(bot, phrase.folded, hit) for hit in hits)
+        for phrase, hits in meant.items()
+        if any(bot.likeness.is_typo(phrase.folded, match, kind.sort) for match, kind in hits)
     }
 
 

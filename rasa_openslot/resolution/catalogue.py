@@ -4,13 +4,17 @@ Trust is measured on the training data whenever a table is loaded, so it follows
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice, product
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from rasa_openslot.knowledge import typos
 from rasa_openslot.knowledge.table import Match, Table, hash_all
+from rasa_openslot.resolution.likeness import Likeness
+from rasa_openslot.resolution.nouns import Sort
 from rasa_openslot.resolution.profile import Profile
 from rasa_openslot.resolution.relations import Relations
 from rasa_openslot.resolution.streams import Key
@@ -20,6 +24,8 @@ from rasa_openslot.text.names import Phrase, same_name
 _SUPPLIES = 0.4
 _COMPLETE = 0.7
 _AUDITED_VALUES = 300
+# The most inflections of one phrase, and records with one part, that are looked at.
+_MAX_VARIANTS, _MAX_WHOLES = 16, 50
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,7 @@ class Kind:
     closed: bool
     # The trained keys that the records are values of, each with the share of its values listed.
     supplies: dict[str, float]
+    sort: Sort
 
 
 class Hit(NamedTuple):
@@ -70,9 +77,11 @@ class Catalogue:
         spellings: Sequence[str],
         auditor: Auditor,
         relations: Relations,
+        likeness: Likeness,
     ) -> None:
         self._tables = tables
-        self._auditor = auditor
+        self._auditor, self._likeness = auditor, likeness
+        self._forms = lru_cache(maxsize=4096)(self._listed_forms)
         self.tables_for_typos = [table for table in tables if table.closed and table.is_small]
         self.longest = max((table.longest for table in tables), default=0)
         names = list(dict.fromkeys([*(key.name for key in keys), *spellings]))
@@ -87,10 +96,12 @@ class Catalogue:
                 listed[key] |= auditor.listed(table)[name]
                 if table.closed:
                     closed.add(key)
-        self.kinds = {
-            key: Kind(key, size, key in closed, self._supplies(key, listed[key], relations))
-            for key, size in sizes.items()
-        }
+        self.kinds: dict[str, Kind] = {}
+        for key, size in sizes.items():
+            supplies = self._supplies(key, listed[key], relations)
+            sorts = {likeness.nouns.sort_of(name) for name in (key, *supplies)} - {Sort.UNKNOWN}
+            sort = max(sorts, default=Sort.UNKNOWN)
+            self.kinds[key] = Kind(key, size, key in closed, supplies, sort)
         self._kind_of_type = {name: self.kinds[key] for name, key in key_of.items()}
         known = {key.name for key in keys}
         self.keys = (*keys, *(Key(key) for key in self.kinds if key not in known))
@@ -142,6 +153,37 @@ class Catalogue:
                 found[index] += map(self._hit, matches)
         return found
 
+    def named(self, spellings: Sequence[str]) -> dict[int, list[Hit]]:
+        """Like `exact`, with the records that a spelling inflects where their type has no other."""
+        variants = [
+            (at, form) for at, typed in enumerate(spellings) for form in self._variants(typed)
+        ]
+        found = self.exact(spellings)
+        exact_keys = {(at, hit.kind.key) for at, hits in found.items() for hit in hits}
+        for number, hits in self.exact([form for _, form in variants]).items() if variants else ():
+            at, form = variants[number]
+            changes = typos.changed_words(spellings[at], form)
+            for hit in hits:
+                if (at, hit.kind.key) not in exact_keys and self._inflects(changes, hit):
+                    found[at].append(hit)
+        return found
+
+    def wholes(self, part: str, is_wanted: Callable[[Kind], bool]) -> list[Hit]:
+        """The records whose name or alias holds the words of `part`, or else their inflections."""
+        types = {name for name, kind in self._kind_of_type.items() if is_wanted(kind)}
+        tables = [table for table in self._tables if types.intersection(table.types)]
+
+        def holding(words: str) -> list[Hit]:
+            found = (islice(table.containing(words, types), _MAX_WHOLES) for table in tables)
+            return [self._hit(match) for matches in found for match in matches]
+
+        return holding(part) or [
+            hit
+            for form in self._variants(part)
+            for hit in holding(form)
+            if self._inflects(typos.changed_words(part, form), hit)
+        ]
+
     def near(self, folded: str, key: str) -> list[Hit]:
         """The near matches among the records that may be values of `key`."""
         wanted = {name for name, kind in self._kind_of_type.items() if is_for(kind, key)}
@@ -160,6 +202,23 @@ class Catalogue:
                     if is_close and match.spelling.count(" ") == spaces:
                         found[phrase].append(self._hit(match))
         return found
+
+    def _variants(self, typed: str) -> list[str]:
+        """`typed` with some of its words in another listed form."""
+        choices = list(map(self._forms, typed.split()))
+        if not all(choices):
+            return []
+        variants = map(" ".join, islice(product(*choices), _MAX_VARIANTS))
+        return [variant for variant in variants if variant != typed]
+
+    def _listed_forms(self, word: str) -> list[str]:
+        """The word and its inflections, as far as any record has them."""
+        forms = self._likeness.inflection.forms
+        found = (table.words.known([word]) + forms(word, table.words) for table in self._tables)
+        return sorted({form for each in found for form in each}, key=lambda f: (f != word, f))
+
+    def _inflects(self, changes: Sequence[tuple[str, str]], hit: Hit) -> bool:
+        return self._likeness.inflects(changes, hit.match, hit.kind.sort)
 
     def _hit(self, match: Match) -> Hit:
         return Hit(match, self._kind_of_type[match.type])

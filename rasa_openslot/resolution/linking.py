@@ -3,11 +3,11 @@
 import json
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from rasa_openslot.knowledge import typos
 from rasa_openslot.resolution.catalogue import Hit, Kind, is_for
-from rasa_openslot.resolution.message import Bot, Entity, Message, mark_as_changed
+from rasa_openslot.resolution.message import Entity, Message, mark_as_changed
 from rasa_openslot.resolution.streams import Key
 from rasa_openslot.text.names import Phrase, fold
 
@@ -20,26 +20,22 @@ _CONFIRMED_LEAD = 0.3
 _AGREED = 0.7
 
 
+class _Found(NamedTuple):
+    """The records that an entity may mean. If it `is_enough`, a single one is taken."""
+
+    hits: list[Hit]
+    typed: str
+    is_exact: bool = False
+    is_enough: bool = True
+
+
 def link(message: Message, entity: Entity) -> Entity:
     """Returns `entity` with `keys`, and with any of `knowledge`, `candidates` and `unknown`."""
-    phrase, name = message.phrase_of(entity), entity["entity"]
     is_synonym = message.has_synonym(entity)
-    typed = message.text[phrase.start : phrase.end]
-    hits = []
-    if is_synonym and isinstance(entity.get("value"), str):
-        hits = _fitting(
-            message, entity, message.catalogue.exact([fold(entity["value"])]).get(0, [])
-        )
-        typed = entity["value"] if hits else typed
-    hits = hits or _fitting(message, entity, message.hits(phrase))
-    is_exact = bool(hits)
-    if not is_exact and not is_synonym:
-        hits = _near(message, phrase, name)
+    hits, typed, is_exact, is_enough = _find(message, entity, is_synonym)
     records = distinct_records(typed, hits)
-    is_clear = len(records) == 1 and (
-        is_exact or is_plausible_typo(message.bot, phrase.folded, hits[0])
-    )
-    is_closed = message.catalogue.is_closed(name)
+    is_clear = len(records) == 1 and is_enough
+    is_closed = message.catalogue.is_closed(entity["entity"])
 
     linked = dict(entity)
     if is_clear:
@@ -58,11 +54,11 @@ def link(message: Message, entity: Entity) -> Entity:
 
 def distinct_records(typed: str, hits: Sequence[Hit]) -> list[dict[str, Any]]:
     """The records of `hits`, in their order. A row that is listed twice is one record."""
-    records = {}
+    records: dict[str, dict[str, Any]] = {}
     for match, kind in hits:
         score = 1 - match.edits / max(len(match.spelling), len(typed))
         record = {"type": kind.key, **match.record(), "score": round(score, 4)}
-        records[json.dumps({**record, "score": None})] = record
+        records.setdefault(json.dumps({**record, "score": None}), record)
     # Someone who types the accent of José does not mean Jose. The reverse does not hold.
     literal = [r for r in records.values() if r["name"].casefold() == typed.casefold()]
     is_telling = fold(typed) != typed.casefold() and len({r["name"] for r in records.values()}) > 1
@@ -70,20 +66,40 @@ def distinct_records(typed: str, hits: Sequence[Hit]) -> list[dict[str, Any]]:
     return literal if literal and is_telling and only_spelling_differs else list(records.values())
 
 
-def is_plausible_typo(bot: Bot, folded: str, hit: Hit) -> bool:
-    """`Joan` for `Jon` is not: it is a name of its own. A missing plural is."""
-    return not typos.is_another_name(folded, hit.match.spelling) and not any(
-        bot.rarity.is_word(word) and word.rstrip("s") != meant.rstrip("s")
-        for word, meant in typos.changed_words(folded, hit.match.spelling)
-    )
+def _find(message: Message, entity: Entity, is_synonym: bool) -> _Found:
+    """The first that has records: a synonym's value, a whole name, part of one, a typo."""
+    phrase, value, likeness = message.phrase_of(entity), entity.get("value"), message.bot.likeness
+    typed = message.text[phrase.start : phrase.end]
+    if is_synonym and isinstance(value, str):
+        named = message.meant(phrase, message.named(fold(value)))
+        if hits := _fitting(message, entity, named):
+            return _Found(hits, value, is_exact=True)
+    hits = _fitting(message, entity, message.hits(phrase))
+    if hits or is_synonym:
+        return _Found(hits, typed, is_exact=bool(hits))
+    part, hits = message.part_of(entity)
+    if hits := message.meant(phrase, hits):
+        is_short = any(likeness.is_short_for(part, match, kind.sort) for match, kind in hits)
+        return _Found(hits, typed, is_enough=is_short)
+    hits = message.meant(phrase, _near(message, phrase, entity["entity"]))
+    is_typo = bool(hits) and likeness.is_typo(phrase.folded, hits[0].match, hits[0].kind.sort)
+    return _Found(hits, typed, is_enough=is_typo)
 
 
 def _near(message: Message, phrase: Phrase, name: str) -> list[Hit]:
-    """The closest records, and all that are only one slip further away."""
+    """The closest records and their rivals, which are one slip further away.
+
+    A closed list has all its values, so there a rival must itself be near enough to be a typo.
+    People are rivals at any rate.
+    """
     hits = sorted(message.catalogue.near(phrase.folded, name), key=lambda hit: hit.match.edits)
-    if not hits or hits[0].match.edits > typos.allowed_edits(phrase.folded):
+    allowed, likeness = typos.allowed_edits(phrase.folded), message.bot.likeness
+    if not hits or hits[0].match.edits > allowed:
         return []
-    return [hit for hit in hits if hit.match.edits <= hits[0].match.edits + 1]
+    hits = [hit for hit in hits if hit.match.edits <= hits[0].match.edits + 1]
+    if all(kind.closed and not likeness.may_be_a_person(match, kind.sort) for match, kind in hits):
+        return [hit for hit in hits if hit.match.edits <= allowed]
+    return hits
 
 
 def _fitting(message: Message, entity: Entity, hits: list[Hit]) -> list[Hit]:

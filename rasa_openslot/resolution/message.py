@@ -3,13 +3,17 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from rasa_openslot.resolution.adaptation import Adaptation
-from rasa_openslot.resolution.catalogue import Catalogue, Hit
+from rasa_openslot.resolution.catalogue import Catalogue, Hit, Kind, is_for
+from rasa_openslot.resolution.likeness import Likeness
 from rasa_openslot.resolution.model import Key, KeyModel, Mention
+from rasa_openslot.resolution.nouns import Sort, lists_anybody
 from rasa_openslot.resolution.profile import Profile, Rarity
 from rasa_openslot.resolution.relations import Relations
+from rasa_openslot.resolution.relatives import Relatives
 from rasa_openslot.text.names import Phrase, fold, phrases
 
 Entity = dict[str, Any]
@@ -21,6 +25,7 @@ SEARCHED_WORDS = 16
 _MIN_RECORDS = 300
 # In nats: what a capital adds to a name's rarity, and the most that its commoner words may add.
 _CAPITAL_LETTER, _COMMON_WORDS = 2.0, 4.0
+_DETERMINERS = ("the ", "The ", "this ", "that ", "my ", "our ")
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,8 @@ class Bot:
     relations: Relations
     # Keys whose values WordNet can vouch for: declared ones, and those it explains in training.
     common_nouns: Sequence[Key]
+    likeness: Likeness
+    relatives: Relatives
 
 
 class Message:
@@ -57,9 +64,13 @@ class Message:
         self.expected = bot.profile.expected_keys(intent) | set(turn.asked_entities)
         longest = min(SEARCHED_WORDS, max(catalogue.longest, 1))
         self.phrases = phrases(text[:SEARCHED_CHARACTERS], longest)
-        found = catalogue.exact([phrase.folded for phrase in self.phrases])
-        self.records = {self.phrases[index]: hits for index, hits in found.items()}
-        self._hits = {phrase.folded: self.records.get(phrase, []) for phrase in self.phrases}
+        found = catalogue.named([phrase.folded for phrase in self.phrases])
+        self._hits = {phrase.folded: found.get(at, []) for at, phrase in enumerate(self.phrases)}
+        listed = (self.phrases[at] for at in found)
+        self.records = {phrase: hits for phrase in listed if (hits := self.hits(phrase))}
+        relative = (self.phrases[at] for at in found if self.hits(self.phrases[at]) != found[at])
+        # Such as `his mum`, where `mum` is a record.
+        self.others_relatives = [w for p in relative if (w := bot.relatives.with_owner(text, p))]
         self.misspelt: dict[Phrase, list[Hit]] = {}
         self._logits: dict[Phrase, dict[str, float]] = {}
 
@@ -68,9 +79,37 @@ class Message:
         return Phrase(start, end, fold(self.text[start:end]))
 
     def hits(self, phrase: Phrase) -> list[Hit]:
-        if phrase.folded not in self._hits:
-            self._hits[phrase.folded] = self.catalogue.exact([phrase.folded]).get(0, [])
-        return self._hits[phrase.folded]
+        """The records that `phrase` names here, by a name, an alias or an inflection of one."""
+        return self.meant(phrase, self.named(phrase.folded))
+
+    def named(self, folded: str) -> list[Hit]:
+        if folded not in self._hits:
+            self._hits[folded] = self.catalogue.named([folded]).get(0, [])
+        return self._hits[folded]
+
+    def meant(self, phrase: Phrase, hits: list[Hit]) -> list[Hit]:
+        """`hits` without the user's own relatives, if `phrase` is somebody else's."""
+        relatives = self.bot.relatives
+        if not hits or relatives.with_owner(self.text, phrase) is None:
+            return hits
+        return [h for h in hits if not relatives.is_relative(phrase.folded, h.match, h.kind.sort)]
+
+    def part_of(self, entity: Entity) -> tuple[str, list[Hit]]:
+        """The entity's words without `the`, and the records of its key whose name holds them."""
+        phrase, likeness = self.phrase_of(entity), self.bot.likeness
+        is_wanted = partial(self.lists_values_of, entity["entity"])
+        has_determiner = self.text.startswith(_DETERMINERS, phrase.start, phrase.end)
+        for part in [phrase.folded, phrase.folded.partition(" ")[2]][: 1 + has_determiner]:
+            if likeness.can_be_a_part(part) and (hits := self.catalogue.wholes(part, is_wanted)):
+                return part, [hit for hit in hits if not hit.match.edits] or hits
+        return phrase.folded, []
+
+    def lists_values_of(self, name: str, kind: Kind) -> bool:
+        """A list of `contacts` serves any role of a person that has no list of its own."""
+        if is_for(kind, name):
+            return True
+        is_role = self.bot.likeness.nouns.sort_of(name) is Sort.PEOPLE
+        return is_role and name not in self.catalogue.kinds and lists_anybody(kind.key)
 
     def logits(self, phrase: Phrase) -> dict[str, float]:
         """For every key, the adapted model's log-odds that `phrase` is a value of it."""

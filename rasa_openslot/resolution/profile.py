@@ -1,6 +1,7 @@
 """What a bot's training data says about its keys and its ordinary words."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -8,8 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rasa_openslot.storage import read_json, write_json
+from rasa_openslot.text.checkpoint import is_english
 from rasa_openslot.text.names import Phrase, fold, phrases
 
+# Words below this rarity, such as `the` and `to`, name nothing.
+FUNCTION_WORD = 6.0
 _MAX_VALUES = 2000
 _MAX_ORDINARY = 50_000
 _FILE = "profile.json"
@@ -28,6 +32,7 @@ class Annotated:
     text: str
     intent: str | None
     values: tuple[Value, ...] = ()
+    meanings: tuple[tuple[str, str], ...] = ()  # each entity's name and annotated `value`
 
     def ordinary_phrases(self) -> list[Phrase]:
         """The runs of up to three words that touch no value."""
@@ -48,15 +53,21 @@ class Profile:
     messages: int
     free_text: list[str]  # keys whose values are prose, such as a message's body
     synonym_values: list[str] = field(default_factory=list)  # what synonyms map to, as written
+    synonym_owners: dict[str, list[str]] = field(default_factory=dict)  # for each, its keys
+    language: str | None = None  # two letters; archives of 0.2.0 have none
 
     @classmethod
-    def of(cls, examples: Iterable[Annotated], synonyms: Mapping[str, str]) -> "Profile":
+    def of(
+        cls, examples: Iterable[Annotated], synonyms: Mapping[str, str], language: str | None = None
+    ) -> "Profile":
         values: dict[str, Counter[str]] = defaultdict(Counter)
         intents: dict[str, set[str]] = defaultdict(set)
         ordinary: Counter[str] = Counter()
+        meanings: set[tuple[str, str]] = set()
         messages = 0
         for example in examples:
             messages += 1
+            meanings.update(example.meanings)
             ordinary.update(phrase.folded for phrase in example.ordinary_phrases())
             for start, end, key in example.values:
                 values[key][fold(example.text[start:end])] += 1
@@ -68,6 +79,8 @@ class Profile:
             messages,
             [key for key, seen in values.items() if _is_prose(seen)],
             sorted({str(to) for said, to in synonyms.items() if said.lower() != str(to).lower()}),
+            _synonym_owners(synonyms, values, meanings),
+            "en" if is_english(language) else re.split("[-_]", str(language).lower())[0],
         )
 
     def expected_keys(self, intent: str | None) -> set[str]:
@@ -75,6 +88,12 @@ class Profile:
 
     def has_value(self, key: str, folded: str) -> bool:
         return folded in self.values.get(key, ())
+
+    def owners_of(self, synonym_value: str) -> set[str]:
+        """The keys that a synonym's value is known to belong to."""
+        folded = fold(synonym_value)
+        typed_as = {key for key, seen in self.values.items() if folded in seen}
+        return typed_as.union(self.synonym_owners.get(folded, ()))
 
     def save(self, folder: Path) -> None:
         write_json(folder / _FILE, asdict(self))
@@ -86,6 +105,21 @@ class Profile:
 
 def base_intent(intent: str | None) -> str:
     return (intent or "").partition("/")[0]
+
+
+def _synonym_owners(
+    synonyms: Mapping[str, str], values: Mapping[str, Counter[str]], meanings: set[tuple[str, str]]
+) -> dict[str, list[str]]:
+    """The keys annotated with each synonym's value, or failing that with one of its phrases."""
+    phrases_of = defaultdict(set)
+    for phrase, value in synonyms.items():
+        phrases_of[fold(str(value))].add(fold(phrase))
+    annotated = {(key, fold(meaning)) for key, meaning in meanings}
+    return {
+        value: [key for key in values if value in values[key] or (key, value) in annotated]
+        or [key for key in values if any(phrase in values[key] for phrase in said)]
+        for value, said in phrases_of.items()
+    }
 
 
 def _is_prose(values: Counter[str]) -> bool:
@@ -117,6 +151,9 @@ class Rarity:
     def is_word(self, word: str) -> bool:
         """Tells whether `word` is a word or a name in its own right, and so no typo."""
         return word in self._ranks or word in self._ordinary
+
+    def is_in_vocabulary(self, word: str) -> bool:
+        return word in self._ranks
 
     def _of_word(self, word: str) -> float:
         if word.isdigit():

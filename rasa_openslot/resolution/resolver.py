@@ -7,14 +7,18 @@ from typing import Any
 
 from rasa_openslot.knowledge.library import Library
 from rasa_openslot.knowledge.table import Table
+from rasa_openslot.knowledge.wordnet import WordNet
 from rasa_openslot.resolution.adaptation import Adaptation
 from rasa_openslot.resolution.catalogue import Auditor, Catalogue, is_for
+from rasa_openslot.resolution.likeness import Likeness
 from rasa_openslot.resolution.linking import distinct_records, link
 from rasa_openslot.resolution.message import Bot, Entity, Message, Turn
 from rasa_openslot.resolution.model import Key, KeyModel
 from rasa_openslot.resolution.profile import Annotated, Profile, Rarity
 from rasa_openslot.resolution.relations import Relations
+from rasa_openslot.resolution.relatives import Relatives
 from rasa_openslot.resolution.revision import revise
+from rasa_openslot.resolution.synonyms import without_foreign_synonym
 from rasa_openslot.storage import read_json, write_json
 from rasa_openslot.text.frozen import FrozenEncoder
 from rasa_openslot.text.names import fold, same_name
@@ -39,13 +43,18 @@ class Resolver:
         self._declared = dict(declared)
         self._keys = _keys_of(profile, declared)
         vocabulary = model.streams.encoder.common_words(_VOCABULARY)
+        rarity = Rarity(profile, vocabulary, is_complete=model.has_network)
+        language = profile.language or ("en" if model.wordnet else "")
+        likeness = Likeness(language, model.wordnet or WordNet.load(), rarity)
         self.bot = Bot(
             model,
             adaptation,
             profile,
-            Rarity(profile, vocabulary, is_complete=model.has_network),
+            rarity,
             Relations(model.streams),
             [key for key in self._keys if _is_common_noun(model, profile, key)],
+            likeness,
+            Relatives(likeness, rarity),
         )
         self.library = library
         self._catalogues = _Catalogues(self.bot, self._keys)
@@ -59,9 +68,10 @@ class Resolver:
         declared: Mapping[str, str],
         library: Library,
         synonyms: Mapping[str, str] | None = None,
+        language: str | None = "en",
     ) -> "Resolver":
         """`declared` gives keys their descriptions, and may name keys that have no example."""
-        profile = Profile.of(examples, synonyms or {})
+        profile = Profile.of(examples, synonyms or {}, language)
         trained = _keys_of(profile, declared)[: len(profile.values)]
         return cls(model, Adaptation.fit(model, trained, examples), profile, declared, library)
 
@@ -81,8 +91,9 @@ class Resolver:
         """Reads what `save` wrote, and is ready to answer at full speed."""
         declared = read_json(folder / _FILE)["keys"]
         model = KeyModel.load(folder, FrozenEncoder.load(folder))
-        library = Library.load(folder)
-        resolver = cls(model, Adaptation.load(folder), Profile.load(folder), declared, library)
+        profile = Profile.load(folder)
+        library = Library.load(folder, [*profile.values, *declared])
+        resolver = cls(model, Adaptation.load(folder), profile, declared, library)
         resolver._catalogues.renew(library.tables)
         return resolver
 
@@ -99,6 +110,7 @@ class Resolver:
         message = Message(text, intent, turn, self.bot, catalogue)
         placed = [entity for entity in entities if _is_placed(entity, text)][:MAX_ENTITIES]
         taken = set(map(id, placed))
+        placed = [without_foreign_synonym(message, entity) for entity in placed]
         return [
             *(link(message, entity) for entity in revise(message, placed)),
             *(_with_own_key(entity) for entity in entities if id(entity) not in taken),
@@ -107,7 +119,7 @@ class Resolver:
     def knowledge_of(self, value: str, entity: str | None = None) -> dict[str, Any] | None:
         """The one record in the files that has `value` as its name or alias, if there is one."""
         catalogue = self._catalogues.of(self.library.tables, ())
-        hits = catalogue.exact([fold(value)]).get(0, [])
+        hits = catalogue.named([fold(value)]).get(0, [])
         if entity and any(is_for(kind, entity) for kind in catalogue.kinds.values()):
             hits = [hit for hit in hits if is_for(hit.kind, entity)]
         records = distinct_records(value, hits)
@@ -127,8 +139,11 @@ class _Catalogues:
         self.of(tables, ())
 
     def _build(self, tables: tuple[Table, ...], spellings: tuple[str, ...]) -> Catalogue:
-        catalogue = Catalogue(tables, self._keys, spellings, self._auditor, self._bot.relations)
-        self._bot.model.prepare(catalogue.keys)
+        bot = self._bot
+        catalogue = Catalogue(
+            tables, self._keys, spellings, self._auditor, bot.relations, bot.likeness
+        )
+        bot.model.prepare(catalogue.keys)
         return catalogue
 
 

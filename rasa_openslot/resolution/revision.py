@@ -10,8 +10,9 @@ import math
 from rasa_openslot.resolution.candidates import Candidate, find_candidates, list_weight, weighted
 from rasa_openslot.resolution.catalogue import is_for
 from rasa_openslot.resolution.message import Entity, Message, mark_as_changed
+from rasa_openslot.resolution.profile import FUNCTION_WORD
 from rasa_openslot.resolution.streams import Key
-from rasa_openslot.text.names import Phrase, tokens
+from rasa_openslot.text.names import Phrase, fold, tokens
 
 # What evidence and context must add up to for a new entity, of a key that the intent has or not.
 _ADD_EXPECTED, _ADD_UNEXPECTED = 5.0, 10.0
@@ -23,14 +24,15 @@ _SURE = 0.8
 _VACANCY = 6.0
 # A common word inside a longer value is no reason to cut it.
 _CUTTING_EVIDENCE = 4.0
-# Words below these rarities may be cut off a sure value (`the`), and off a doubtful one (`during`).
-_FUNCTION_WORD, _COMMON_WORD = 6.0, 9.0
+# Function words may be cut off any value, and words below this rarity off a doubtful one.
+_COMMON_WORD = 9.0
 
 
 def revise(message: Message, entities: list[Entity]) -> list[Entity]:
     """Returns the corrected entities. All of `entities` have offsets."""
     if message.turn.asked_for_text:
         return entities
+    entities = [_with_owner(message, entity, entities) for entity in entities]
     settled: list[Phrase] = []
     for candidate in find_candidates(message, entities):
         phrase = candidate.phrase
@@ -45,6 +47,22 @@ def revise(message: Message, entities: list[Entity]) -> list[Entity]:
             place = sum(entity["start"] < phrase.start for entity in kept)
             entities = [*kept[:place], *revised, *kept[place:]]
     return entities
+
+
+def _with_owner(message: Message, entity: Entity, entities: list[Entity]) -> Entity:
+    """Widens `mum` to `his mum`, so that no action takes the value for the user's own record."""
+    phrase = message.phrase_of(entity)
+    whole = message.bot.relatives.with_owner(message.text, phrase)
+    if whole is None:
+        return entity
+    hits = message.named(phrase.folded) + message.named(fold(str(entity.get("value"))))
+    hits = hits or message.part_of(entity)[1]
+    hits = [hit for hit in hits if message.lists_values_of(entity["entity"], hit.kind)]
+    if message.meant(phrase, hits) == hits:
+        return entity
+    is_free = sum(bool(whole.overlap(each["start"], each["end"])) for each in entities) == 1
+    start, end, _ = whole if is_free else phrase
+    return mark_as_changed(entity, start=start, end=end, value=message.text[start:end])
 
 
 class _Revision:
@@ -97,7 +115,7 @@ class _Revision:
             return entity
         if self.message.is_prose(name) and _confidence(entity) >= _SURE:
             return entity
-        keys = [key for key in candidate.evidence if self._may_rename(name, key)]
+        keys = [key for key in candidate.evidence if self._may_rename(entity, key)]
         key = candidate.best(keys)
         if key is None:
             return entity
@@ -115,9 +133,10 @@ class _Revision:
             return _VACANCY * self.found.isdisjoint(self.expected)
         return min(_VACANCY, self.candidate.evidence[key]) * (name in self.catalogue.kinds)
 
-    def _may_rename(self, name: str, key: str) -> bool:
+    def _may_rename(self, entity: Entity, key: str) -> bool:
         """Only the context or a list can contradict a name, and a synonym contradicts nothing."""
         message, candidate, relations = self.message, self.candidate, self.relations
+        name = entity["entity"]
         is_out_of_place = name not in self.expected
         if key == name or name not in self.profile.values or relations.are_synonyms(name, key):
             return False
@@ -135,6 +154,7 @@ class _Revision:
             return self._is_wanted(key) and any(k.name == name for k in message.bot.common_nouns)
         if key in self.profile.values:
             is_surely_not = self.catalogue.is_complete(name) and name not in candidate.evidence
+            is_surely_not = is_surely_not and not message.part_of(entity)[1]
             return key in self.expected or (is_surely_not and candidate.is_unmistakable(key))
         return is_out_of_place or relations.exclude_each_other(name, key)
 
@@ -174,6 +194,9 @@ class _Revision:
         name, whole = entity["entity"], self.message.phrase_of(entity)
         if self._is_listed(entity) or self.profile.has_value(name, whole.folded):
             return False
+        part, wholes = self.message.part_of(entity)
+        if part == whole.folded and len(wholes) == 1:  # It is how a record is called for short.
+            return False
         return self.catalogue.is_complete(name) or _confidence(entity) < _SURE
 
     def _remains(self, entity: Entity, key: str) -> list[Entity] | None:
@@ -191,7 +214,7 @@ class _Revision:
             others = [p for p in message.records if not self.phrase.overlap(p.start, p.end)]
             others = [other for other in others if is_loose and message.evidence(other) > 0]
             is_explained = all(
-                message.bot.rarity(word.folded) < (_COMMON_WORD if is_loose else _FUNCTION_WORD)
+                message.bot.rarity(word.folded) < (_COMMON_WORD if is_loose else FUNCTION_WORD)
                 or (is_loose and any(word.folded in seen for seen in self.profile.values.values()))
                 or any(other.covers(word) for other in others)
                 for word in rest
@@ -199,7 +222,7 @@ class _Revision:
             return [] if is_explained else None
         if not rest or name == key or not self.catalogue.is_complete(key):
             return None
-        if all(message.bot.rarity(word.folded) < _FUNCTION_WORD for word in rest):
+        if all(message.bot.rarity(word.folded) < FUNCTION_WORD for word in rest):
             return []
         start, end = rest[0].start, rest[-1].end
         if self.phrase.overlap(start, end):  # The name is in the middle of the value.
