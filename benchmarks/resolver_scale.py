@@ -24,8 +24,8 @@ from rasa_openslot.resolution.profile import Annotated, Value
 from rasa_openslot.resolution.resolver import Resolver
 from rasa_openslot.text.frozen import FrozenEncoder
 
-MESSAGES = 800
-CASES = ["exact", "typo", "exact", "unlisted"]
+MESSAGES = 1200
+CASES = ["exact", "typo", "exact", "unlisted", "exact", "part"]
 FRAMES = ["do you have {} in stock", "I want to buy {}", "how much is {}?", "put {} in my basket"]
 
 
@@ -79,9 +79,9 @@ def measure(path: Path, names: list[str]) -> str:
     examples = [example(*pair) for pair in enumerate(names[MESSAGES:])]
     model = KeyModel.shipped(FrozenEncoder.fetch())
     resolver = Resolver.train(model, examples, {}, Library([], {}))
-    before, started = megabytes("VmRSS"), time.perf_counter()
+    before, started = megabytes("VmRSS"), time.process_time()
     library = Library.read([Source(str(path), closed=True)])
-    seconds = time.perf_counter() - started
+    seconds = time.process_time() - started
     resolver, rng = resolver.with_library(library), random.Random(0)
     resolver.resolve("warm up", "shop", [])
     times: dict[str, list[float]] = {case: [] for case in CASES}
@@ -89,13 +89,16 @@ def measure(path: Path, names: list[str]) -> str:
     for index, name in enumerate(names[:MESSAGES]):
         case = CASES[index % len(CASES)]
         unlisted = " ".join([name.split()[0], rng.choice(names).split()[-1], "deluxe"])
-        typed = {"exact": name, "typo": misspell(name, rng), "unlisted": unlisted}[case]
+        part = name.partition(" ")[2]
+        typed = {"exact": name, "typo": misspell(name, rng), "unlisted": unlisted, "part": part}[
+            case
+        ]
         message = example(rng.randrange(len(FRAMES)), typed)
         start, end, key = message.values[0]
         entity = {"entity": key, "start": start, "end": end, "value": message.text[start:end]}
-        started = time.perf_counter()
+        started = time.process_time()
         found = resolver.resolve(message.text, "shop", [{**entity, "confidence_entity": 0.9}])
-        times[case].append(1000 * (time.perf_counter() - started))
+        times[case].append(1000 * (time.process_time() - started))
         if case == "typo":
             chosen = [e["knowledge"]["name"].lower() for e in found if "knowledge" in e]
             outcomes.append((chosen == [name], bool(chosen) and name not in chosen))
@@ -111,7 +114,7 @@ def measure(path: Path, names: list[str]) -> str:
 
 def run(arguments: Namespace) -> None:
     words = FrozenEncoder.fetch().common_words(20_000)
-    times = "median ms   p99 ms    exact     typo unlisted"
+    times = "median ms   p99 ms    exact     typo unlisted     part"
     print(f"  records  index s  held MB  peak MB  {times}  typos right    wrong  reload ms")
     for count in arguments.records:
         with tempfile.TemporaryDirectory() as scratch:

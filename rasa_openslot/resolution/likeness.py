@@ -16,6 +16,8 @@ _RUSSIAN_FEMININE = ("а", "я", "ои", "еи")  # folded
 _RUSSIAN_VOWELS = tuple("аеиоуыэюя")
 # The rarity below which a word before a place's name makes another place, as `New` does.
 _QUALIFIER = 9.0
+# Common words stand for a title only if they are at least one in this many of its words.
+_SMALLEST_SHARE = 3
 
 
 class Likeness:
@@ -68,16 +70,21 @@ class Likeness:
         return len(typed) > 1 and max(map(self._rarity, words)) >= FUNCTION_WORD
 
     def is_short_for(self, typed: str, match: Match, sort: Sort) -> bool:
-        """`Vegas` is, for `Las Vegas`. `York` for `New York` and `mum` for `Bo's mum` are not."""
+        """Tells whether a part of a name stands for it, rather than naming something else."""
         front = match.spelling.removesuffix(typed).split() if match.spelling.endswith(typed) else []
-        if not front or front[-1] in ("the", "my", "our"):
+        is_qualified = bool(front) and front[-1] not in ("the", "my", "our")
+        if sort is Sort.THINGS:
             return True
-        if sort is Sort.PLACES:
-            return len(front) > 1 or self._rarity(front[0]) >= _QUALIFIER
-        if self.nouns.can_mean_a_relative(typed):
-            return sort is Sort.THINGS
-        is_surname = match.record()["name"].endswith(typed.title())
-        return sort is not Sort.PEOPLE or is_surname or not self.nouns.can_mean_a_person(typed)
+        if is_qualified and self.nouns.can_mean_a_relative(typed):  # `mum` in `Bo's mum`
+            return False
+        if sort is Sort.PEOPLE:  # `boss` in `Bo's boss`, but not `Baker` in `James Baker`
+            is_surname = match.record()["name"].endswith(typed.title())
+            return not is_qualified or is_surname or not self.nouns.can_mean_a_person(typed)
+        if sort is Sort.PLACES:  # `York` in `New York`, but not `Vegas` in `Las Vegas`
+            is_another = is_qualified and len(front) == 1 and self._rarity(front[0]) < _QUALIFIER
+            return typed in match.spelling and not is_another
+        is_much = _SMALLEST_SHARE * len(typed.split()) >= len(match.spelling.split())
+        return is_much or not all(map(self._rarity.is_word, typed.split()))
 
     def _is_a_role(self, word: str) -> bool:
         """Such as `adult`."""

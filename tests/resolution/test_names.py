@@ -146,6 +146,8 @@ def test_a_part_of_two_names_chooses_neither(look_up):
         ("Thomas Martin", "payee", "Martin Thomas"),
         ("mum", "payee", "Ola's Mum"),
         ("boss", "payee", "Ola's boss"),
+        ("rain", "song", "Set Fire to the Rain"),
+        ("Salt City", "city", "Salt Lake City"),
         ("York", "city", "New York"),
         ("Virginia", "state", "West Virginia"),
     ],
