@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from rasa_openslot.knowledge.table import Table, index_source
 logger = logging.getLogger(__name__)
 
 LARGE_BYTES = 200_000
+_WORKBOOK_MEMORY = 4 << 30
 _REPORT = "report.json"
 
 
@@ -43,12 +45,13 @@ def _index_in_child(path: Path, source: Source, keys: Sequence[str]) -> tuple[Ta
         child = subprocess.run(
             [sys.executable, "-m", __name__, path, scratch],
             input=json.dumps([dataclasses.asdict(source), list(keys)]),
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"},
             capture_output=True,
             text=True,
         )
         if child.returncode:
-            cause = child.stderr.strip().rpartition("\n")[2] or f"status {child.returncode}"
+            said = [line for line in child.stderr.splitlines() if not line.startswith("note: ")]
+            cause = "".join(said[-1:]) or f"status {child.returncode}"
             raise OpenSlotError(
                 f"Indexing the knowledge base '{path}' failed: {cause}. If it is a workbook, "
                 "delete any stray cells far from its rows, or save it as CSV."
@@ -66,6 +69,11 @@ def _index_in_child(path: Path, source: Source, keys: Sequence[str]) -> tuple[Ta
 
 
 def _index_into(path: Path, source: Source, keys: Sequence[str], folder: Path) -> None:
+    if sys.platform == "linux" and path.suffix.lower() in WORKBOOKS:
+        import resource
+
+        with suppress(ValueError):  # A lower limit is in force.
+            resource.setrlimit(resource.RLIMIT_DATA, (_WORKBOOK_MEMORY, _WORKBOOK_MEMORY))
     log = BufferingHandler(sys.maxsize)
     logging.getLogger().addHandler(log)
     try:

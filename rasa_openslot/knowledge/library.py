@@ -26,6 +26,8 @@ POLL_SECONDS = 0.25
 # An export may write its header long before its rows, and an editor may save by deleting, so a
 # file must stay empty or absent for this long.
 EMPTIED_SECONDS = 10.0
+# Every Rasa project has these folders, so their names do not show that they are the bot's own.
+_COMMON_FOLDERS = (".", "data")
 _INDEX = "knowledge.json"
 
 Stamp = tuple[int, int, int]
@@ -39,7 +41,8 @@ class Loaded(NamedTuple):
 class Library:
     """`tables` is replaced whole on a change, so a reader needs no lock.
 
-    `keys` are the bot's own. `folders` are those of the files that have an entry to themselves.
+    `keys` are the bot's own. `folders` are those of the files that have an entry to themselves,
+    each with its inode at training.
     """
 
     def __init__(
@@ -47,11 +50,11 @@ class Library:
         sources: Sequence[Source],
         files: Mapping[Source, Loaded],
         keys: Sequence[str] = (),
-        folders: Sequence[str] = (),
+        folders: Mapping[str, int] | None = None,
     ) -> None:
         self.sources = list(sources)
         self.tables = _tables_of(files)
-        self._keys, self._folders = tuple(keys), list(folders)
+        self._keys, self._folders = tuple(keys), dict(folders or {})
         self._reported: set[str] = set()
         # Runs on the loading thread, so that no message pays for what follows from new tables.
         self.before_change: Callable[[tuple[Table, ...]], object] = lambda tables: None
@@ -81,9 +84,8 @@ class Library:
             files[file] = Loaded(digest_of(path), tables)
         for source in sources:
             _check_columns(source, files)
-        # The working directory is there wherever the archive is served, so it proves nothing.
-        folders = {path.parent.as_posix() for path in paths if path.is_file()} - {"."}
-        return cls(sources, files, keys, sorted(folders))
+        folders = [path.parent for path in paths if path.is_file()]
+        return cls(sources, files, keys, {path.as_posix(): path.stat().st_ino for path in folders})
 
     def save(self, folder: Path) -> None:
         files: list[dict[str, Any]] = []
@@ -106,7 +108,7 @@ class Library:
             earlier = files[source].tables if source in files else ()
             files[source] = Loaded(digest, (*earlier, table))
         sources = [Source(**source) for source in index["sources"]]
-        return cls(sources, files, keys, index.get("folders", ()))
+        return cls(sources, files, keys, index.get("folders"))
 
     def tables_of_slots(self, slots: Mapping[str, Any]) -> tuple[Table, ...]:
         """The knowledge bases that one conversation's slots hold."""
@@ -162,18 +164,23 @@ class Library:
     def _is_deleted(self, file: Source, present: Iterable[Source]) -> bool:
         """The file is missing and its folder is there. Without the folder, the snapshot serves."""
         path = Path(file.path or "")
-        folders = [
-            Path(entry.path)
-            for entry in self.sources
-            if entry.path and path.is_relative_to(entry.path)
-        ]
-        in_use = [*map(Path, self._folders), *(Path(other.path or "").parent for other in present)]
-        folders += [path.parent] if path.parent in in_use else []
+        entries = (Path(entry.path) for entry in self.sources if entry.path)
+        in_use = (Path(other.path or "").parent for other in present)
         try:
-            has_folder = any((self._root / folder).is_dir() for folder in folders)
+            has_folder = (
+                any((self._root / each).is_dir() for each in entries if path.is_relative_to(each))
+                or path.parent in in_use
+                or self._is_as_in_training(path.parent.as_posix())
+            )
             return has_folder and not (self._root / path).is_file()
         except OSError:  # A folder that may not be read tells nothing.
             return False
+
+    def _is_as_in_training(self, folder: str) -> bool:
+        if folder not in self._folders or not (self._root / folder).is_dir():
+            return False
+        is_same = (self._root / folder).stat().st_ino == self._folders[folder]
+        return is_same or folder not in _COMMON_FOLDERS
 
     def _publish(self, files: dict[Source, Loaded]) -> None:
         tables = _tables_of(files)

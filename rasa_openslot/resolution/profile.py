@@ -53,7 +53,7 @@ class Profile:
     messages: int
     free_text: list[str]  # keys whose values are prose, such as a message's body
     synonym_values: list[str] = field(default_factory=list)  # what synonyms map to, as written
-    synonym_owners: dict[str, list[str]] = field(default_factory=dict)  # for each, its keys
+    synonym_owners: dict[str, list[str]] = field(default_factory=dict)  # each folded, with its keys
     language: str | None = None  # two letters; archives of 0.2.0 have none
 
     @classmethod
@@ -88,12 +88,6 @@ class Profile:
 
     def has_value(self, key: str, folded: str) -> bool:
         return folded in self.values.get(key, ())
-
-    def owners_of(self, synonym_value: str) -> set[str]:
-        """The keys that a synonym's value is known to belong to."""
-        folded = fold(synonym_value)
-        typed_as = {key for key, seen in self.values.items() if folded in seen}
-        return typed_as.union(self.synonym_owners.get(folded, ()))
 
     def save(self, folder: Path) -> None:
         write_json(folder / _FILE, asdict(self))

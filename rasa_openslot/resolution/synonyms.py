@@ -21,7 +21,8 @@ def _is_foreign(message: Message, name: str, typed: str, value: str) -> bool:
         return False
     found = message.catalogue.exact([typed, fold(value)])
     typed_kinds, value_kinds = ([hit.kind for hit in found.get(index, ())] for index in (0, 1))
-    owners = message.bot.profile.owners_of(value) | {kind.key for kind in value_kinds}
+    owners = {kind.key for kind in value_kinds if kind.closed}
+    owners.update(message.bot.profile.synonym_owners.get(fold(value), ()))
     if (
         not owners
         or name in owners

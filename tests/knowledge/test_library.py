@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 import weakref
 
 import pytest
@@ -131,7 +132,7 @@ def test_a_file_that_is_absent_for_a_moment_keeps_its_records(library, tmp_path)
         (["kb/zoo/pets.txt"], "kb/zoo/pets.txt", []),
         (["kb/zoo/pets.txt"], "kb/zoo", ["Rex"]),
         (["kb", "kb/zoo/pets.txt"], "kb/zoo", ["Ada"]),
-        (["ships.txt"], "ships.txt", ["Argo"]),
+        (["ships.txt"], "ships.txt", []),
     ],
 )
 def test_deleted_records_stay_gone_while_their_folder_is_there(
@@ -141,6 +142,17 @@ def test_deleted_records_stay_gone_while_their_folder_is_there(
     monkeypatch.chdir(write_files(tmp_path, files))
     Library.read(parse_sources(entries)).save(tmp_path)
     (shutil.rmtree if (tmp_path / deleted).is_dir() else os.remove)(deleted)
+    assert names(restarted(tmp_path)) == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [("ships.txt", ["Argo"]), ("data/ships.txt", ["Argo"]), ("kb/ships.txt", [])],
+)
+def test_folders_that_every_project_has_prove_no_deletion(tmp_path, monkeypatch, file, expected):
+    monkeypatch.chdir(write_files(tmp_path / "trained", {file: "Argo"}))
+    Library.read([Source(file)]).save(tmp_path)
+    monkeypatch.chdir(write_files(tmp_path / "served", {"data/nlu.yml": "", "kb/.keep": ""}))
     assert names(restarted(tmp_path)) == expected
 
 
@@ -189,6 +201,13 @@ def test_a_workbook_is_indexed_with_its_warnings_and_errors(library, tmp_path, c
     assert "sheet Notes' is left out" in caplog.text
     (tmp_path / "kb/pets.xlsx").write_text("name\nRex\n")
     with pytest.raises(OpenSlotError, match="no readable workbook"):
+        Library.read([Source("kb")])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the reader's memory is limited only on Linux")
+def test_a_sheet_that_no_memory_holds_is_refused(library, tmp_path):
+    write_xlsx(tmp_path / "kb/pets.xlsx", {"Sheet1": [["name"], ["Rex"]]}, stray_cell="ZZ1000000")
+    with pytest.raises(OpenSlotError, match=r"pets.xlsx' failed: memory.*stray cells"):
         Library.read([Source("kb")])
 
 

@@ -9,7 +9,7 @@ PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 OPEN_DOCUMENT = "urn:oasis:names:tc:opendocument:xmlns"
 
 
-def write_xlsx(path, sheets, hidden=()):
+def write_xlsx(path, sheets, hidden=(), stray_cell=None):
     """`sheets` maps each name to its rows of text and numbers."""
 
     def cell(value, place):
@@ -33,6 +33,8 @@ def write_xlsx(path, sheets, hidden=()):
         for line, row in enumerate(rows, 1):
             cells = (cell(value, f"{chr(65 + at)}{line}") for at, value in enumerate(row))
             data += f'<row r="{line}">{"".join(cells)}</row>'
+        if stray_cell:
+            data += f"<row>{cell('x', stray_cell)}</row>"
         parts[f"xl/{targets[-1][1]}"] = (
             f'<worksheet xmlns="{MAIN}"><sheetData>{data}</sheetData></worksheet>'
         )

@@ -144,6 +144,29 @@ def test_retraining_after_an_edit_gives_an_archive_with_the_edit(tmp_path):
         assert only_entity(load_agent(archive), "open walrus")["knowledge"]["name"] == "Walrus"
 
 
+def test_the_bots_entities_language_and_synonyms_reach_the_resolver(tmp_path):
+    nlu = """
+        nlu:
+        - intent: order
+          examples: |
+            - eine [Hose](artikel) in [maxi]{"entity": "size", "value": "XL"}
+            - für [Ida](kunde)
+        - {lookup: artikel, examples: "- Jacken"}
+        - {lookup: kunde, examples: "- Max"}
+        - {synonym: XL, examples: "- max"}
+        """
+    stock = [{"name": "RegexEntityExtractor"}, {"name": "EntitySynonymMapper"}]
+    pipeline = [TOKENIZER, *stock, {"name": RESOLVER["name"], "knowledge_bases": ["kb"]}]
+    config = {"recipe": "default.v1", "language": "de", "assistant_id": "a", "pipeline": pipeline}
+    files = {"config.yml": json.dumps(config), "data/nlu.yml": nlu}
+    archive = train_bot(write_files(tmp_path, {**files, "kb/artikel.csv": "name,type\nJacke,Sale"}))
+    with inside(tmp_path):
+        agent = load_agent(archive)
+    record = only_entity(agent, "zwei Jacken")["knowledge"]
+    assert (record["type"], record["attributes"]) == ("artikel", {"type": "Sale"})
+    assert only_entity(agent, "für Max")["value"] == "Max"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
