@@ -5,189 +5,189 @@ version: "3.1"
 nlu:
   - intent: find_hotel
     examples: |
-      - Could you find us a hotel in [Porto](city) from [16 February]{"entity": "date", "role": "arrival"} to [20 February]{"entity": "date", "role": "departure"}?
-      - Room in [Zagreb](city), check-in [Oct 6]{"entity": "date", "role": "arrival"}, check-out [Oct 10]{"entity": "date", "role": "departure"}
-      - We land in [Osaka](city) on [March 22nd]{"entity": "date", "role": "arrival"} and fly home on [March 29th]{"entity": "date", "role": "departure"}, so we'll need a hotel
-      - Is there a twin room free between [the 5th]{"entity": "date", "role": "arrival"} and [the 8th]{"entity": "date", "role": "departure"}?
-      - Hotel [Munich](city) [17/09]{"entity": "date", "role": "arrival"} - [21/09]{"entity": "date", "role": "departure"}
-      - I've got a conference in [Denver](city) and need a room from [January 13]{"entity": "date", "role": "arrival"} through [January 17]{"entity": "date", "role": "departure"}.
-      - Please reserve a single room. Arrival: [8 July]{"entity": "date", "role": "arrival"}. Departure: [15 July]{"entity": "date", "role": "departure"}.
-      - Looking for a quiet B&B, we'd get there [next Thursday]{"entity": "date", "role": "arrival"} and head off [the following Sunday]{"entity": "date", "role": "departure"}
-      - Any rooms in [Salzburg](city) from [Christmas Eve]{"entity": "date", "role": "arrival"} until [New Year's Day]{"entity": "date", "role": "departure"}?
-      - My parents are coming on [the 2nd of August]{"entity": "date", "role": "arrival"} and staying till [the 11th]{"entity": "date", "role": "departure"}, can you book them a hotel?
-      - Book a hotel in [Bologna](city), checking out [19 November]{"entity": "date", "role": "departure"}, checking in [15 November]{"entity": "date", "role": "arrival"}
-      - I need a room until [the 27th]{"entity": "date", "role": "departure"}, and I'll be arriving on [the 24th]{"entity": "date", "role": "arrival"}
-      - We leave [Helsinki](city) on [May 26]{"entity": "date", "role": "departure"} but get in on [May 20]{"entity": "date", "role": "arrival"}. What hotels are available?
-      - Hotel needed: departure [14/02]{"entity": "date", "role": "departure"}, arrival [11/02]{"entity": "date", "role": "arrival"}
-      - Can I have a suite through [next Sunday]{"entity": "date", "role": "departure"}, beginning [this Thursday]{"entity": "date", "role": "arrival"}?
-      - Check-out would be [April 23rd]{"entity": "date", "role": "departure"} and check-in [April 19th]{"entity": "date", "role": "arrival"}, any decent hotel in [Montreal](city) will do
-      - Find me a hostel till [6 September]{"entity": "date", "role": "departure"} from [1 September]{"entity": "date", "role": "arrival"}
-      - I'd like a hotel stay that ends on [Easter Monday]{"entity": "date", "role": "departure"} and starts on [Good Friday]{"entity": "date", "role": "arrival"}
-      - I'm arriving in [Hanoi](city) on [25 October]{"entity": "date", "role": "arrival"} and still have nowhere to stay
-      - Hotel from [Dec 4]{"entity": "date", "role": "arrival"}
-      - Do you have a family room with check-in on [the 12th]{"entity": "date", "role": "arrival"}?
-      - Our train gets into [Florence](city) [this evening]{"entity": "date", "role": "arrival"}, could you sort out a hotel for us?
-      - I'd like to reserve a room starting [next Saturday]{"entity": "date", "role": "arrival"}, not sure yet for how long
-      - [July 28th]{"entity": "date", "role": "arrival"} is when we arrive, please look for a guest house in [Split](city)
-      - Room until [Feb 9]{"entity": "date", "role": "departure"}, please
-      - I'm already in [Ankara](city) and need a hotel till [the 23rd]{"entity": "date", "role": "departure"}
-      - Can you book me a room with check-out on [10 January]{"entity": "date", "role": "departure"}?
-      - Our flat has flooded, so we need somewhere to stay until [the end of the month]{"entity": "date", "role": "departure"}.
-      - Find a hotel in [Geneva](city), I'm leaving there on [September 18th]{"entity": "date", "role": "departure"}
-      - [This Sunday]{"entity": "date", "role": "departure"} is the day we'd check out, what hotels have space?
-      - hotel in [leeds](city) [4 nov]{"entity": "date", "role": "arrival"} to [7 nov]{"entity": "date", "role": "departure"}
-      - need a room from [mon]{"entity": "date", "role": "arrival"} til [thurs]{"entity": "date", "role": "departure"}
-      - hi, me and my partner want a hotel in [valencia](city), getting in on [the 3rd]{"entity": "date", "role": "arrival"} and going home on [the 10th]{"entity": "date", "role": "departure"}
-      - cheap hostel [prague](city) from [aug 20]{"entity": "date", "role": "arrival"} until [aug 25]{"entity": "date", "role": "departure"} pls
-      - can i check in to a hotel on [this friday]{"entity": "date", "role": "arrival"} and check out on [the 16th]{"entity": "date", "role": "departure"}
-      - double room, in [12/06]{"entity": "date", "role": "arrival"} out [15/06]{"entity": "date", "role": "departure"}
-      - im in [seattle](city) for work between [march 4]{"entity": "date", "role": "arrival"} and [march 8]{"entity": "date", "role": "departure"} and need somewhere to sleep
-      - any motels with a vacancy from [tmrw]{"entity": "date", "role": "arrival"} thru [sat]{"entity": "date", "role": "departure"}?
-      - we'd like to stay at a hotel by the sea, arriving [the first of june]{"entity": "date", "role": "arrival"}, departing [the sixth of june]{"entity": "date", "role": "departure"}
-      - book accommodation in [lima](city) starting [27 april]{"entity": "date", "role": "arrival"} and ending [2 may]{"entity": "date", "role": "departure"}
-      - hotel checkout [jan 22]{"entity": "date", "role": "departure"} checkin [jan 19]{"entity": "date", "role": "arrival"}
-      - i want a room in [ghent](city) till [the 20th]{"entity": "date", "role": "departure"}, coming on [the 17th]{"entity": "date", "role": "arrival"}
-      - leaving on [13 october]{"entity": "date", "role": "departure"}, arriving on [9 october]{"entity": "date", "role": "arrival"}, need a hotel in [dublin](city)
-      - could you get us two rooms until [boxing day]{"entity": "date", "role": "departure"}? we turn up on [22 december]{"entity": "date", "role": "arrival"}
-      - b&b until [weds]{"entity": "date", "role": "departure"} from [this saturday]{"entity": "date", "role": "arrival"}
-      - i fly out of [manila](city) on [july 31]{"entity": "date", "role": "departure"} and i get there on [july 24]{"entity": "date", "role": "arrival"}, find me a hotel for the whole stay
-      - looking for a room, we'd check out [the 7th]{"entity": "date", "role": "departure"} after checking in [the 4th]{"entity": "date", "role": "arrival"}
-      - reserve a hotel, depart [28/03]{"entity": "date", "role": "departure"} arrive [25/03]{"entity": "date", "role": "arrival"}
-      - room in [oslo](city) from [the 26th]{"entity": "date", "role": "arrival"}
-      - hotel check in [sept 11]{"entity": "date", "role": "arrival"}
-      - we're getting to [cusco](city) [in three days]{"entity": "date", "role": "arrival"} and haven't booked a hotel yet, can you help
-      - any hostels with beds from [18 march]{"entity": "date", "role": "arrival"} onwards
-      - i arrive [tomorrow night]{"entity": "date", "role": "arrival"}, find me a cheap place to stay
-      - need lodging in [austin](city) beginning [november 2nd]{"entity": "date", "role": "arrival"}
-      - hotel til [fri]{"entity": "date", "role": "departure"}
-      - need a bed in [naples](city) up until [the 29th]{"entity": "date", "role": "departure"}
-      - my flight home got moved to [this wednesday]{"entity": "date", "role": "departure"} so i need a hotel room until then
-      - book a room, checking out [may 15th]{"entity": "date", "role": "departure"}
-      - is there a guest house in [hobart](city) that can keep us through to [21 february]{"entity": "date", "role": "departure"}
-      - single room please, departure date [06/08]{"entity": "date", "role": "departure"}
+      - need a room in [porto](city) from [6 feb]{"entity": "date", "role": "arrival"} to [10 feb]{"entity": "date", "role": "departure"}
+      - Could you find us a hotel in [Ghent](city)? We get in on [April 17th]{"entity": "date", "role": "arrival"} and head home on [April 22nd]{"entity": "date", "role": "departure"}.
+      - hotel [leeds](city) [11 nov]{"entity": "date", "role": "arrival"} - [13 nov]{"entity": "date", "role": "departure"}
+      - I'd like a twin room between [the 3rd]{"entity": "date", "role": "arrival"} and [the 8th]{"entity": "date", "role": "departure"}
+      - any rooms free [this thursday]{"entity": "date", "role": "arrival"} through [next sunday]{"entity": "date", "role": "departure"}?
+      - Hotel in [Osaka](city). Check-in [19/08]{"entity": "date", "role": "arrival"}, check-out [24/08]{"entity": "date", "role": "departure"}.
+      - we land in [denver](city) on [jan 5]{"entity": "date", "role": "arrival"} and fly out on [jan 11]{"entity": "date", "role": "departure"} so we need a hotel
+      - Please reserve a single from [Christmas Eve]{"entity": "date", "role": "arrival"} until [Boxing Day]{"entity": "date", "role": "departure"}
+      - cheap hostel in [zagreb](city), in on [the 22nd]{"entity": "date", "role": "arrival"} out on [the 25th]{"entity": "date", "role": "departure"}
+      - I'm at a trade fair in [Leipzig](city) and need accommodation starting [16 September]{"entity": "date", "role": "arrival"} and ending [20 September]{"entity": "date", "role": "departure"}
+      - [july 2]{"entity": "date", "role": "arrival"} to [july 6]{"entity": "date", "role": "departure"}, somewhere to stay in [split](city)
+      - Is there a B&B in [Inverness](city) that could have us from [next Thursday]{"entity": "date", "role": "arrival"} up to [the 27th]{"entity": "date", "role": "departure"}?
+      - book hotel arrive [8/10]{"entity": "date", "role": "arrival"} depart [15/10]{"entity": "date", "role": "departure"}
+      - My parents are coming on [the 4th of May]{"entity": "date", "role": "arrival"} and staying till [the 10th of May]{"entity": "date", "role": "departure"}, can you book them a hotel?
+      - looking for a family room in [malaga](city) [aug 1st]{"entity": "date", "role": "arrival"} thru [aug 8th]{"entity": "date", "role": "departure"}
+      - Room for two, arrival [26 March]{"entity": "date", "role": "arrival"}, departure [29 March]{"entity": "date", "role": "departure"}
+      - can u sort a hotel from [this fri]{"entity": "date", "role": "arrival"} til [next tues]{"entity": "date", "role": "departure"}
+      - From [October 13]{"entity": "date", "role": "arrival"} to [October 16]{"entity": "date", "role": "departure"} I'll be in [Montreal](city) and I still have no hotel
+      - i wanna check into a hotel in [hanoi](city) on [the 12th]{"entity": "date", "role": "arrival"} and check out on [the 19th]{"entity": "date", "role": "departure"}
+      - We'd love a quiet guest house in [Lucerne](city), getting there [next Saturday]{"entity": "date", "role": "arrival"} and setting off again on [the 28th]{"entity": "date", "role": "departure"}
+      - hotel in [turin](city), checking out [18 june]{"entity": "date", "role": "departure"}, checking in [14 june]{"entity": "date", "role": "arrival"}
+      - I need a room until [February 20th]{"entity": "date", "role": "departure"}, and I'll be arriving on [February 15th]{"entity": "date", "role": "arrival"}
+      - leaving on [the 7th]{"entity": "date", "role": "departure"}, arriving on [the 2nd]{"entity": "date", "role": "arrival"}, need a hotel in [bremen](city)
+      - Book a double in [Adelaide](city): departure [27 January]{"entity": "date", "role": "departure"}, arrival [23 January]{"entity": "date", "role": "arrival"}
+      - room till [next sat]{"entity": "date", "role": "departure"} from [this weds]{"entity": "date", "role": "arrival"} pls
+      - We fly home on [December 9]{"entity": "date", "role": "departure"} but we get to [Boston](city) on [December 4]{"entity": "date", "role": "arrival"}, so find us a hotel for the whole stay
+      - hotel checkout [17/03]{"entity": "date", "role": "departure"} checkin [13/03]{"entity": "date", "role": "arrival"}
+      - Can I get a suite through [New Year's Day]{"entity": "date", "role": "departure"}, beginning on [28 December]{"entity": "date", "role": "arrival"}?
+      - i'd be leaving the hotel on [sept 30]{"entity": "date", "role": "departure"} after checking in on [sept 26]{"entity": "date", "role": "arrival"}, what's available in [lille](city)
+      - Find accommodation in [Kigali](city) up until [the 24th]{"entity": "date", "role": "departure"}, with the first night on [the 20th]{"entity": "date", "role": "arrival"}
+      - b&b in [york](city), out [21 april]{"entity": "date", "role": "departure"}, in [19 april]{"entity": "date", "role": "arrival"}
+      - Check-out would be [next Sunday]{"entity": "date", "role": "departure"} and check-in [this Tuesday]{"entity": "date", "role": "arrival"}. Any hotels in [Basel](city)?
+      - need a place to stay until [the 16th]{"entity": "date", "role": "departure"}, i get there on [the 11th]{"entity": "date", "role": "arrival"}
+      - A hotel stay ending [July 31]{"entity": "date", "role": "departure"} and starting [July 25]{"entity": "date", "role": "arrival"}, please
+      - we depart [nov 8th]{"entity": "date", "role": "departure"} and arrive [nov 3rd]{"entity": "date", "role": "arrival"}, two rooms in [austin](city) if you can
+      - I have to leave [Muscat](city) on [22 October]{"entity": "date", "role": "departure"}, so book me a room until then from [17 October]{"entity": "date", "role": "arrival"}
+      - hotel for [this saturday]{"entity": "date", "role": "arrival"}
+      - I arrive in [Bogotá](city) on [March 6th]{"entity": "date", "role": "arrival"} and haven't booked anywhere to sleep yet
+      - got any rooms in [utrecht](city) from [the 5th]{"entity": "date", "role": "arrival"} onwards
+      - Single room, check-in [30 June]{"entity": "date", "role": "arrival"}
+      - need a hotel starting [next thurs]{"entity": "date", "role": "arrival"}, not sure how long for
+      - Our train pulls into [Florence](city) on [Easter Monday]{"entity": "date", "role": "arrival"}, could you line up a hotel for us?
+      - [dakar](city) hotel arriving [9 jan]{"entity": "date", "role": "arrival"}
+      - I'd like to book three nights in [Salzburg](city) beginning [November 21]{"entity": "date", "role": "arrival"}
+      - find a motel i can check into [tomorrow evening]{"entity": "date", "role": "arrival"}
+      - [The 26th]{"entity": "date", "role": "arrival"} is when we get to [Tampere](city), so we'll want a room
+      - me and a friend are turning up in [belfast](city) on [may 29]{"entity": "date", "role": "arrival"}, any hostels with beds?
+      - Reserve a hotel near the centre of [Quito](city) with arrival on [02/12]{"entity": "date", "role": "arrival"}
+      - room until [the 13th]{"entity": "date", "role": "departure"}
+      - I need a hotel in [Helsinki](city) and I'll be checking out on [August 27]{"entity": "date", "role": "departure"}
+      - somewhere to stay in [cusco](city) till [this sunday]{"entity": "date", "role": "departure"} please
+      - Hotel in [Bergamo](city), departing [11 April]{"entity": "date", "role": "departure"}
+      - my flight home isnt until [the 23rd]{"entity": "date", "role": "departure"} so i need a room till then
+      - Can you put me up in a hotel through [January 18th]{"entity": "date", "role": "departure"}?
+      - book a guest house, we leave [25 sept]{"entity": "date", "role": "departure"}
+      - Our flat is being repainted and we need a hotel in [Cardiff](city) up to [the 29th]{"entity": "date", "role": "departure"}
+      - [doha](city) hotel, checkout on [06/07]{"entity": "date", "role": "departure"}
+      - I'm after a room with a departure date of [14 February]{"entity": "date", "role": "departure"}
+      - [oct 2nd]{"entity": "date", "role": "departure"} is the day i check out, can you find me a hotel in [graz](city)
+      - Please look for lodging in [Savannah](city), my stay ends on [March 31]{"entity": "date", "role": "departure"}
 
   - intent: order_cab
     examples: |
-      - Could I get a taxi from [Paddington Station]{"entity": "place", "role": "pickup"} to [the Natural History Museum]{"entity": "place", "role": "destination"}?
-      - Pick us up at [63 Orchard Road]{"entity": "place", "role": "pickup"} at [7:20](time) and take us to [Terminal 5]{"entity": "place", "role": "destination"}
-      - I'm at [the Blue Anchor pub]{"entity": "place", "role": "pickup"} and need a cab to [14 Fern Close]{"entity": "place", "role": "destination"}
-      - Taxi, [City Hall]{"entity": "place", "role": "pickup"} to [the zoo]{"entity": "place", "role": "destination"}, [3 pm](time)
-      - Please send a car to [the Marriott]{"entity": "place", "role": "pickup"} to bring two guests to [the exhibition hall]{"entity": "place", "role": "destination"}.
-      - Cab needed. Pickup: [201 Pine Avenue]{"entity": "place", "role": "pickup"}. Drop-off: [Mercy Clinic]{"entity": "place", "role": "destination"}.
-      - We're leaving [the theatre]{"entity": "place", "role": "pickup"} at [10:45pm](time) and would like a taxi back to [our hotel]{"entity": "place", "role": "destination"}
-      - Can a driver collect my son from [Oakfield School]{"entity": "place", "role": "pickup"} and drop him at [the swimming pool]{"entity": "place", "role": "destination"}?
-      - At [quarter past four](time) I'll need a ride from [the courthouse]{"entity": "place", "role": "pickup"} over to [Lakeside Mall]{"entity": "place", "role": "destination"}
-      - Book a minicab starting at [Pier 17]{"entity": "place", "role": "pickup"} and going to [the Botanical Gardens]{"entity": "place", "role": "destination"}
-      - Get me to [Heathrow Airport]{"entity": "place", "role": "destination"} from [88 Albert Crescent]{"entity": "place", "role": "pickup"} by cab
-      - I need a taxi to [the dentist]{"entity": "place", "role": "destination"}, pick me up at [my flat]{"entity": "place", "role": "pickup"} at [2:10pm](time)
-      - Cab to [the Royal Infirmary]{"entity": "place", "role": "destination"} please, I'm waiting outside [the post office]{"entity": "place", "role": "pickup"}
-      - We're going to [Luigi's Trattoria]{"entity": "place", "role": "destination"}. Can a taxi fetch us from [the Hilton]{"entity": "place", "role": "pickup"} [in twenty minutes](time)?
-      - Destination [North Campus]{"entity": "place", "role": "destination"}, pickup [7 Willow Court]{"entity": "place", "role": "pickup"}, one taxi
-      - Would you arrange a car to [the cathedral]{"entity": "place", "role": "destination"}, leaving from [Rosewood Care Home]{"entity": "place", "role": "pickup"} at [9am](time)?
-      - Have a cab drop me at [the marina]{"entity": "place", "role": "destination"} after collecting me at [Bank Square]{"entity": "place", "role": "pickup"}
-      - Ride to [Madison Square Garden]{"entity": "place", "role": "destination"} from [350 Fifth Avenue]{"entity": "place", "role": "pickup"}
-      - Taxi from [the Ritz]{"entity": "place", "role": "pickup"}, please
-      - I'm stranded at [the petrol station]{"entity": "place", "role": "pickup"}, can you get a cab to come for me?
-      - Have a driver meet me outside [Gare du Nord]{"entity": "place", "role": "pickup"} at [18:05](time)
-      - Four of us need collecting from [the golf club]{"entity": "place", "role": "pickup"}, so a big taxi if possible.
-      - The pickup address for the cab is [19 Chestnut Drive]{"entity": "place", "role": "pickup"}
-      - Can I book a [5:50am](time) taxi pickup at [Seaview Apartments]{"entity": "place", "role": "pickup"}?
-      - Cab to [the aquarium]{"entity": "place", "role": "destination"}
-      - I'm running late for an interview at [Nexus Tower]{"entity": "place", "role": "destination"}, get me a taxi there [immediately](time)
-      - Could someone drive us to [Wembley Arena]{"entity": "place", "role": "destination"} at [half past six](time)?
-      - I'd like a taxi, I'm heading to [42 Station Parade]{"entity": "place", "role": "destination"}
-      - Order a car that can drop us off at [the Italian embassy]{"entity": "place", "role": "destination"}.
-      - [The science park]{"entity": "place", "role": "destination"} is where I need to go, please call a cab
-      - taxi from [tesco]{"entity": "place", "role": "pickup"} to [my house]{"entity": "place", "role": "destination"}
-      - cab [kings cross]{"entity": "place", "role": "pickup"} to [tate modern]{"entity": "place", "role": "destination"} [asap](time)
-      - hey can u get me a ride from [the cinema]{"entity": "place", "role": "pickup"} to [31 elm grove]{"entity": "place", "role": "destination"}
-      - im outside [the bowling alley]{"entity": "place", "role": "pickup"}, need a taxi to [the youth hostel]{"entity": "place", "role": "destination"}
-      - collect me at [6 quarry hill]{"entity": "place", "role": "pickup"} around [4:40](time) and run me to [the coach park]{"entity": "place", "role": "destination"}
-      - we finish at [the tennis courts]{"entity": "place", "role": "pickup"} at [1pm](time) and want a cab on to [nando's]{"entity": "place", "role": "destination"}
-      - pickup [dock road]{"entity": "place", "role": "pickup"} dropoff [the retail park]{"entity": "place", "role": "destination"} taxi for two
-      - any cabs free to go from [the castle]{"entity": "place", "role": "pickup"} down to [the lighthouse]{"entity": "place", "role": "destination"}?
-      - please book a car for [06:30](time) from [the holiday inn]{"entity": "place", "role": "pickup"} to [jfk]{"entity": "place", "role": "destination"}
-      - my gran needs a taxi from [the day centre]{"entity": "place", "role": "pickup"} back to [54 poplar way]{"entity": "place", "role": "destination"}
-      - taxi to [ikea]{"entity": "place", "role": "destination"} from [my apartment]{"entity": "place", "role": "pickup"}
-      - need a lift to [the vet]{"entity": "place", "role": "destination"}, im at [22 brook terrace]{"entity": "place", "role": "pickup"}
-      - get us a cab to [the night market]{"entity": "place", "role": "destination"} at [8.30pm](time), picking up from [the campsite]{"entity": "place", "role": "pickup"}
-      - going to [gatwick south terminal]{"entity": "place", "role": "destination"} from [3 abbey gardens]{"entity": "place", "role": "pickup"}, can i have a taxi [in an hour](time)
-      - i have to get to [the town hall]{"entity": "place", "role": "destination"} so have a cab come and get me at [starbucks]{"entity": "place", "role": "pickup"}
-      - drop off at [the ice rink]{"entity": "place", "role": "destination"}, pick up at [maple court]{"entity": "place", "role": "pickup"}, cab for [five o'clock](time)
-      - can a taxi take me to [my mum's place]{"entity": "place", "role": "destination"}? i'll be waiting at [the tram stop]{"entity": "place", "role": "pickup"}
-      - ride to [penn station]{"entity": "place", "role": "destination"} leaving from [bryant park]{"entity": "place", "role": "pickup"} pls
-      - cab from [aldi]{"entity": "place", "role": "pickup"}
-      - come get me at [the leisure centre]{"entity": "place", "role": "pickup"}, i need a taxi [straight away](time)
-      - just landed, can a cab pick us up outside [the arrivals hall]{"entity": "place", "role": "pickup"}
-      - i'd like a taxi waiting for me at [90 george street]{"entity": "place", "role": "pickup"} at [ten to seven](time)
-      - missed the last bus and im stuck at [the student union]{"entity": "place", "role": "pickup"}, send a cab
-      - taxi pickup from [st pancras]{"entity": "place", "role": "pickup"} [21:15](time)
-      - taxi to [the pharmacy]{"entity": "place", "role": "destination"} pls
-      - need a cab [in 5 mins](time) going to [17 larch road]{"entity": "place", "role": "destination"}
-      - can you book something to drive me out to [the garden centre]{"entity": "place", "role": "destination"}
-      - me and three mates want a ride to [club neon]{"entity": "place", "role": "destination"} at [11:30pm](time)
-      - too tired to walk, get a taxi to take me back to [the dorms]{"entity": "place", "role": "destination"}
-      - one cab, destination [the cruise port]{"entity": "place", "role": "destination"}
+      - taxi from [the town hall]{"entity": "place", "role": "pickup"} to [63 orchard road]{"entity": "place", "role": "destination"}
+      - Could you have a cab fetch me from [Paddington Station]{"entity": "place", "role": "pickup"} and take me to [the Tate Modern]{"entity": "place", "role": "destination"}?
+      - cab [elm court]{"entity": "place", "role": "pickup"} to [the dentist]{"entity": "place", "role": "destination"} [2:40pm](time)
+      - I'm at [the Royal Infirmary]{"entity": "place", "role": "pickup"} and need a taxi to [14 Foxglove Close]{"entity": "place", "role": "destination"}
+      - need a lift from [my flat]{"entity": "place", "role": "pickup"} to [the leisure centre]{"entity": "place", "role": "destination"} at [quarter past four](time)
+      - Taxi please. Pickup: [Pier 39]{"entity": "place", "role": "pickup"}. Drop-off: [the Fairmont]{"entity": "place", "role": "destination"}.
+      - get a driver to grab us outside [the cinema]{"entity": "place", "role": "pickup"} and bring us to [luigi's pizzeria]{"entity": "place", "role": "destination"}
+      - At [6:50 am](time) I need a car from [201 Lakeview Drive]{"entity": "place", "role": "pickup"} to [Terminal 5]{"entity": "place", "role": "destination"}
+      - from [the zoo]{"entity": "place", "role": "pickup"} to [queens crescent]{"entity": "place", "role": "destination"}, one cab pls
+      - We're leaving [the Red Lion]{"entity": "place", "role": "pickup"} at [11:15 pm](time) and want a taxi back to [our campsite]{"entity": "place", "role": "destination"}
+      - can i get a ride starting at [north campus]{"entity": "place", "role": "pickup"} and ending at [the ice rink]{"entity": "place", "role": "destination"}
+      - Please arrange for a cab to collect my mother at [Willow Lodge]{"entity": "place", "role": "pickup"} and run her over to [the eye clinic]{"entity": "place", "role": "destination"}
+      - stuck at [the garage]{"entity": "place", "role": "pickup"}, send a taxi [asap](time), going to [8 tanner row]{"entity": "place", "role": "destination"}
+      - Book a minicab from [Gare du Nord]{"entity": "place", "role": "pickup"} to [the Louvre]{"entity": "place", "role": "destination"} for [10:20](time)
+      - pick up at [the post office]{"entity": "place", "role": "pickup"} drop off at [greenfield primary school]{"entity": "place", "role": "destination"}
+      - There are four of us waiting at [the marina]{"entity": "place", "role": "pickup"} and we'd like a cab out to [the lighthouse]{"entity": "place", "role": "destination"}
+      - [ikea]{"entity": "place", "role": "pickup"} to [my apartment]{"entity": "place", "role": "destination"} by taxi [in twenty minutes](time)
+      - I'd like a taxi that leaves from [Hotel Astoria]{"entity": "place", "role": "pickup"} and goes to [the botanical gardens]{"entity": "place", "role": "destination"}
+      - cab to [the cathedral]{"entity": "place", "role": "destination"} from [76 station parade]{"entity": "place", "role": "pickup"}
+      - I have to get to [Heathrow Terminal 3]{"entity": "place", "role": "destination"}, so send a taxi to pick me up at [19 Albion Terrace]{"entity": "place", "role": "pickup"} at [4:45 am](time)
+      - take us to [the bowling alley]{"entity": "place", "role": "destination"}, we're at [burger king]{"entity": "place", "role": "pickup"}
+      - Need a cab. Destination is [the County Court]{"entity": "place", "role": "destination"}, pickup is [Linden House]{"entity": "place", "role": "pickup"}.
+      - ride to [the vet]{"entity": "place", "role": "destination"} at [3pm](time) from [my house]{"entity": "place", "role": "pickup"}
+      - Can a taxi drop me at [Carnegie Hall]{"entity": "place", "role": "destination"} after collecting me from [340 East 12th Street]{"entity": "place", "role": "pickup"}?
+      - heading to [the racecourse]{"entity": "place", "role": "destination"}, need a cab to get me from [the coach park]{"entity": "place", "role": "pickup"}
+      - Order a car to [the Swedish Embassy]{"entity": "place", "role": "destination"}, leaving from [the Marriott]{"entity": "place", "role": "pickup"} at [ten to two](time)
+      - taxi pls, drop off [rose cottage]{"entity": "place", "role": "destination"}, pick up [the village shop]{"entity": "place", "role": "pickup"}
+      - We're going to [the Blue Note]{"entity": "place", "role": "destination"} and the cab should meet us in front of [Penn Station]{"entity": "place", "role": "pickup"}
+      - i want a taxi back to [the hostel]{"entity": "place", "role": "destination"} from [club nova]{"entity": "place", "role": "pickup"} at [1:30am](time)
+      - To [Westfield Shopping Centre]{"entity": "place", "role": "destination"} from [Acacia Gardens]{"entity": "place", "role": "pickup"}, by cab please
+      - get me over to [the passport office]{"entity": "place", "role": "destination"} in a taxi, im outside [the bakery]{"entity": "place", "role": "pickup"}
+      - My interview is at [Harcourt Tower]{"entity": "place", "role": "destination"}, could you book a taxi to take me there from [55 Juniper Way]{"entity": "place", "role": "pickup"}?
+      - book a car going to [the cruise port]{"entity": "place", "role": "destination"} with pickup at [seaview apartments]{"entity": "place", "role": "pickup"} for [13:10](time)
+      - I'd like to be driven to [the Science Park]{"entity": "place", "role": "destination"}; the driver will find me at [the main gate]{"entity": "place", "role": "pickup"}
+      - any cabs that can take me to [the golf club]{"entity": "place", "role": "destination"} from [abbey lane]{"entity": "place", "role": "pickup"}?
+      - Taxi to [St Luke's Church]{"entity": "place", "role": "destination"} [in an hour](time), collecting from [the florist]{"entity": "place", "role": "pickup"}
+      - cab from [the pharmacy]{"entity": "place", "role": "pickup"}
+      - Please have a taxi waiting for me outside [the Apollo Theatre]{"entity": "place", "role": "pickup"} at [10:35 pm](time)
+      - im at [tesco]{"entity": "place", "role": "pickup"} with loads of bags, can a taxi come get me
+      - Taxi pickup at [92 Wellesley Road]{"entity": "place", "role": "pickup"}, [7:25](time)
+      - need collecting from [the swimming pool]{"entity": "place", "role": "pickup"} by cab [in 15 mins](time)
+      - Could a driver come to [Riverbank Studios]{"entity": "place", "role": "pickup"} and pick me up?
+      - book a taxi leaving [the community hall]{"entity": "place", "role": "pickup"} at [9pm](time)
+      - We missed the last tram and are stranded at [Alexanderplatz]{"entity": "place", "role": "pickup"}, please send a cab
+      - [3 kiln yard]{"entity": "place", "role": "pickup"} is where the taxi should pick me up
+      - I want a car to fetch two people from [the arrivals hall]{"entity": "place", "role": "pickup"}
+      - can someone call me a cab from [murphy's bar]{"entity": "place", "role": "pickup"}
+      - For [half past seven](time), order a taxi departing from [the Hilton]{"entity": "place", "role": "pickup"}
+      - taxi to [the aquarium]{"entity": "place", "role": "destination"} thx
+      - I'm running late and really need a cab to [Northgate Medical Centre]{"entity": "place", "role": "destination"} [immediately](time)
+      - can i get dropped off at [41 chestnut grove]{"entity": "place", "role": "destination"} by a taxi
+      - Would you mind booking a car for [12:30](time) to bring us to [the Natural History Museum]{"entity": "place", "role": "destination"}?
+      - going to [the night market]{"entity": "place", "role": "destination"}, get me a cab
+      - One taxi, destination [Fenway Park]{"entity": "place", "role": "destination"}
+      - [5:05pm](time) cab to [my daughter's school]{"entity": "place", "role": "destination"}
+      - Find me a driver who can run me up to [the castle]{"entity": "place", "role": "destination"}
+      - [the garden centre]{"entity": "place", "role": "destination"} is where i need to go, order a taxi
+      - We need a six-seater to [Trattoria da Enzo]{"entity": "place", "role": "destination"} at around [twenty past eight](time)
+      - its pouring, i want a ride back to [my dorm]{"entity": "place", "role": "destination"}
+      - Hail a cab that will take me as far as [Waterloo Bridge]{"entity": "place", "role": "destination"}
 
   - intent: send_message
     examples: |
-      - Tell [Olivia](recipient) [Marcus is running late](message)
-      - Text [Gareth](recipient) [pick up Ellie from school](message)
-      - Let [Nadia](recipient) know that [your brother called twice](message)
-      - Send a message to [Victor Hale](recipient) saying [Joanna has signed the contract](message)
-      - Message [Aunt Rosa](recipient): [Pedro passed his driving test, we're so proud](message)
-      - Could you text [my wife](recipient) that [my uncle is staying for dinner](message)?
-      - Send [Theo and I are at the bar](message) to [Camille](recipient)
-      - Ask [Kenji](recipient) [have you heard from Laura?](message)
-      - Please write to [Mrs Patterson](recipient) and say [Oscar is off sick, he has a fever](message)
-      - Text [Bianca](recipient) saying [tell Hugo the match is cancelled](message)
-      - Shoot [Darnell](recipient) a text: [call Grandma, she's worried](message)
-      - I'd like to send [Elena Petrova](recipient) a message that reads [Mr Lindqvist will join us at three](message)
-      - Say [give my love to your mother](message) to [Farid](recipient)
-      - SMS [Colin](recipient) [forward the invoice to Beatriz](message)
-      - Let [my landlord](recipient) know [my cousin has the spare key](message)
-      - Text [Isabel](recipient) [congratulations](message)
-      - Tell [Mateo](recipient) [bring a warm jacket](message)
-      - Message [Professor Adeyemi](recipient) that [my essay will be a day late](message)
-      - Can you let [Greta](recipient) know [the parcel came, I left it in the hall](message)
-      - Send [Arrived](message) to [my husband](recipient)
-      - Write to [Stefan Novak](recipient): [Please review the draft before our call.](message)
-      - Ask [Leila](recipient) [what time does the shop close?](message)
-      - Send [Douglas](recipient) a quick text saying [lock the back door](message)
-      - Please tell [my boss](recipient) that [the trains are down, I'll log in remotely](message)
-      - Text [Anika](recipient) and say [well done, you earned it!](message)
-      - Message for [Connor](recipient): [Outside](message)
-      - I want to text [Thandi](recipient) the words [save me a seat](message)
-      - Say [sleep well](message) to [Josephine](recipient)
-      - Drop [Ravi](recipient) a line saying [the printer is working again](message)
-      - Tell [Uncle Frank](recipient) [no rush, we haven't ordered yet](message)
-      - tell [jake](recipient) [molly says hi](message)
-      - text [nana](recipient) [dad is picking you up at four](message)
-      - msg [tariq](recipient) [ask simon about the tickets](message)
-      - let [becky](recipient) know [im at my sister's, back late](message)
-      - send a text to [my son](recipient) saying [help your grandad with the bags](message)
-      - can u tell [wei](recipient) that [natalie moved the deadline](message)
-      - send [dont invite craig](message) to [imogen](recipient)
-      - ask [pablo](recipient) [is your daughter feeling better?](message)
-      - message [coach miller](recipient) [aiden hurt his ankle, he'll miss practice](message)
-      - text [freya](recipient) and say [meet me and kofi by the fountain](message)
-      - write to [sunita](recipient): [good news, auntie jean is out of hospital](message)
-      - pls tell [my roommate](recipient) [liam left his charger on the sofa](message)
-      - send [eduardo](recipient) a message saying [remind clara to feed the cat](message)
-      - txt [harriet](recipient) [mum wants her dish back](message)
-      - i need you to let [mr tanaka](recipient) know that [deborah is covering my shift](message)
-      - text [niamh](recipient) [ok](message)
-      - tell [bruno](recipient) [hurry](message)
-      - msg [kayla](recipient) [grab some bread on the way](message)
-      - let [yusuf](recipient) know [battery dying, talk later](message)
-      - send [goodnight](message) to [my girlfriend](recipient)
-      - ask [tess](recipient) [did you find your wallet](message)
-      - message [arjun](recipient) saying [check your email](message)
-      - can you text [my neighbour](recipient) that [the bins go out in the morning](message)
-      - tell [sofia marquez](recipient) [loved the photos, send more](message)
-      - sms to [declan](recipient): [done](message)
-      - send [mina](recipient) a text that reads [turn the oven off please](message)
-      - say [welcome back, we missed you](message) to [gustav](recipient)
-      - quick text to [abby](recipient) saying [running 15 mins behind](message)
-      - please let [dr singh](recipient) know [the new tablets are helping](message)
-      - text [lorenzo](recipient) [thanks](message)
+      - tell [nadia](recipient) [marcus is bringing the projector](message)
+      - Text [Gareth](recipient) [Ask Helen about the spare key](message)
+      - let [my wife](recipient) know [your brother called twice](message)
+      - Send a message to [Leila Haddad](recipient) saying [Victor has signed the contract](message)
+      - message [kofi](recipient) [pick up ellie from nursery](message)
+      - Please tell [Grandma](recipient) that [Uncle Pete arrived safely](message)
+      - txt [jules](recipient) [running behind, start without me and theo](message)
+      - Send [Congratulations to you and Sofia!](message) to [Mateo](recipient)
+      - ask [bronwyn](recipient) [has your cousin found a flat yet?](message)
+      - Can you let [Mr Lindqvist](recipient) know that [my son is off sick](message)?
+      - tell [my husband](recipient) [call auntie jo before she goes out](message)
+      - Write to [Anika](recipient): [Felix can't drive, so we're walking](message)
+      - shoot [dev](recipient) a text saying [carla wants the slides](message)
+      - Message [Uncle Ray](recipient) and say [Nana loved the flowers](message)
+      - say [give my love to rosie](message) to [imran](recipient)
+      - I'd like to send [Beatriz](recipient) a note that says [Owen and I are engaged](message)
+      - sms [tariq](recipient) [remind joel to lock up](message)
+      - Tell [Connor](recipient) [Maya says the tickets are sorted](message)
+      - text [my boss](recipient) that [my daughter has a fever, working remotely](message)
+      - Drop [Esther](recipient) a line saying [Dr Patel moved your appointment](message)
+      - pls tell [wei](recipient) [don't mention the party to isabel](message)
+      - Send a text to [Aunt Miriam](recipient): [The baby is here, we named her Clara](message)
+      - let [stefan](recipient) know that [i lent your drill to my nephew](message)
+      - Could you text [Naomi](recipient) with the words [Meet Hugo by the fountain](message)
+      - send [lily got the job](message) to [my father](recipient)
+      - Ask [Dominic](recipient) [Is Freya coming too?](message)
+      - msg [aisha](recipient) [good news, grandad is out of surgery](message)
+      - Quick message for [Pavel](recipient): [Forward the invoice to Janet Moss](message)
+      - can you tell [the babysitter](recipient) [oscar already had his bath](message)
+      - Tell [Renée](recipient) that [your mother left her scarf in my car](message)
+      - text [callum](recipient) [outside](message)
+      - Tell [Olivia](recipient) [Congratulations!](message)
+      - send [done](message) to [farid](recipient)
+      - Message [Hiroshi](recipient) saying [Agreed](message)
+      - sms [my roommate](recipient) [landed](message)
+      - Say [Goodnight](message) to [Tilly](recipient)
+      - send [bea](recipient) a text that just says [maybe](message)
+      - Write to [Coach Daniels](recipient): [Confirmed](message)
+      - tell [niall](recipient) [take the chicken out of the freezer](message)
+      - Text [Simone](recipient) [Bring a charger, mine is dead](message)
+      - message [my son](recipient) [feed the cat before you go](message)
+      - Please send [Arjun Mehta](recipient) a message saying [Check your inbox when you get a minute](message)
+      - txt [lotte](recipient) [save me a seat](message)
+      - Send [Drive carefully, the roads are icy](message) to [Gustavo](recipient)
+      - tell [emeka](recipient) [book the table for four](message)
+      - Can you text [Mrs Whitfield](recipient) and say [Leave the parcel on the porch](message)
+      - let [yasmin](recipient) know [the lift is broken, use the stairs](message)
+      - Tell [Declan](recipient) [No worries, it happens to everyone](message)
+      - ping [ravi](recipient) with the message [ok, ordering for both of us](message)
+      - I need you to tell [my landlord](recipient) that [the boiler is leaking again](message)
+      - ask [keisha](recipient) [what time does the shop close?](message)
+      - Let [Professor Adeyemi](recipient) know that [I've submitted the essay](message)
+      - write [miss you loads](message) and send it to [astrid](recipient)
+      - Fire off a text to [Bruno](recipient) saying [Well played, rematch soon?](message)
+      - could u message [my niece](recipient) that [the cake turned out great](message)
+      - New text to [Chloe Barnes](recipient): [My phone is about to die](message)
+      - tell [magnus](recipient) [i owe you twenty quid](message)
+      - Ask [Thandi](recipient) [Did you get the photos I sent?](message)
+      - send a quick sms to [vince](recipient) saying [practice is off, pitch is flooded](message)
+      - Would you pass a message on to [Eun-ji](recipient) that [the wifi is working again](message)

@@ -17,7 +17,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.languages import LANGUAGES, language_suite
 from benchmarks.pipelines import NAMES, pipeline
 from benchmarks.suites import OUT_OF_SCOPE, SUITES, load_suite
-from rasa_openslot.cli.scoring import score
+from rasa_openslot.cli.scoring import mentions, score
 from rasa_openslot.cli.trial import Trial, run_trial
 from rasa_openslot.tagging.examples import Example
 
@@ -39,6 +39,8 @@ def figures(trial: Trial, test: list[Example], train: list[Example]) -> dict[str
         "intent": scores.intent_accuracy,
     }
     found = {name: estimate.value for name, estimate in estimates.items() if estimate}
+    wholly = [mentions(a) == mentions(b) and a.intent == b.intent for a, b in pairs]
+    found["wholly right"] = 100 * mean(wholly)
     right = np.array([gold.intent == guess.intent for gold, guess in pairs])
     found["calibration error"] = 100 * _calibration_error(confidence[in_scope], right)
     if any("+" in (gold.intent or "") for gold in test):
@@ -75,11 +77,11 @@ def main() -> None:
     options = {k: yaml.safe_load(v) for k, v in (pair.split("=") for pair in arguments.set)}
 
     for name in arguments.suites or [*SUITES, *LANGUAGES]:
-        language = name if name in LANGUAGES else "en"
+        language = name[:2] if name in LANGUAGES else "en"
         suite = language_suite(name) if name in LANGUAGES else load_suite(name, arguments.data)
-        runs = []
+        runs, intents = [], len({example.intent for example in suite.train}) > 1
         for seed in range(arguments.seeds):
-            steps = pipeline(arguments.pipeline, language, random_seed=seed, **options)
+            steps = pipeline(arguments.pipeline, language, intents, random_seed=seed, **options)
             with tempfile.TemporaryDirectory() as folder:
                 config = {"language": language, "pipeline": steps}
                 trial = run_trial(config, suite.train, suite.test, Path(folder))

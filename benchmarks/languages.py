@@ -1,4 +1,4 @@
-"""Two small model-labelled suites, in German and in Chinese.
+"""Small model-labelled suites, in German and in Chinese.
 
 Each intent has wordings and each entity has values. The first two thirds of both make the
 training set, and the rest the test set, so every test message has a new wording and new values.
@@ -44,6 +44,26 @@ _GERMAN = (
         "Geschenk kaufen|Pass verlängern|Keller aufräumen|Elternabend",
     },
 )
+_GERMAN_ROLES = (
+    {
+        "train": "ein Zug von {city:from} nach {city:to}|ich muss nach {city:to}|"
+        "wann fährt die Bahn ab {city:from}|nach {city:to} von {city:from} bitte|"
+        "Fahrkarte von {city:from} bis {city:to}|ich bin in {city:from} und will nach {city:to}|"
+        "wie komme ich von {city:from} nach {city:to}|nächster ICE nach {city:to} ab {city:from}|"
+        "gibt es eine Verbindung von {city:from}",
+        "hotel": "ein Hotel in {city} von {day:from} bis {day:to}|ein Zimmer bis {day:to}|"
+        "ich brauche ab {day:from} eine Unterkunft|Hotel in {city}|"
+        "Anreise {day:from}, Abreise {day:to}|bis {day:to} ein Zimmer in {city}, ab {day:from}|"
+        "buche eine Pension ab {day:from} bis {day:to}|wir bleiben bis {day:to} im Hotel|"
+        "Zimmer von {day:from} bis {day:to} in {city}",
+        "weather": "wie ist das Wetter {day} in {city}|regnet es in {city}|Wetter für {city}|"
+        "wie warm wird es {day}|scheint {day} in {city} die Sonne|wird es in {city} kalt",
+    },
+    {
+        "city": _GERMAN[1]["city"],
+        "day": "morgen|heute|Montag|übermorgen|Freitag|3. Mai|Dienstag|Sonntag|12. Juni",
+    },
+)
 _CHINESE = (
     {
         "weather": "{day}{city}天气怎么样|{city}{day}会下雨吗|查一下{city}的天气|{day}冷不冷|"
@@ -71,12 +91,12 @@ _CHINESE = (
         "title": "倒垃圾|交房租|浇花|写报告|买礼物|洗衣服|换护照|取快递|整理房间",
     },
 )
-_SOURCES = {"de": _GERMAN, "zh": _CHINESE}
+_SOURCES = {"de": _GERMAN, "de-roles": _GERMAN_ROLES, "zh": _CHINESE}
 LANGUAGES = tuple(_SOURCES)
 
 
 def language_suite(language: str) -> Suite:
-    """150 training and 150 test messages."""
+    """Five training messages for each training wording, and ten test messages for each other."""
     wordings, values = _SOURCES[language]
     rng = random.Random(0)
 
@@ -86,11 +106,12 @@ def language_suite(language: str) -> Suite:
         return listed[cut:] if test else listed[:cut]
 
     def fill(wording: str, intent: str, test: bool) -> Example:
-        text, *rest = re.split(r"{(\w+)}", wording)
+        text, *rest = re.split(r"{([\w:]+)}", wording)
         spans = []
-        for entity, following in zip(rest[::2], rest[1::2], strict=True):
+        for name, following in zip(rest[::2], rest[1::2], strict=True):
+            entity, *role = name.split(":")
             value = rng.choice(part(values[entity], test))
-            spans.append(Span(len(text), len(text) + len(value), entity))
+            spans.append(Span(len(text), len(text) + len(value), entity, *role))
             text += value + following
         return Example(text, intent, tuple(spans))
 

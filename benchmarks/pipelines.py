@@ -16,15 +16,19 @@ _STOCK_FEATURES: Pipeline = [
 NAMES = ("openslot", "openslot+features", "diet", "crf", "empty")
 
 
-def pipeline(name: str, language: str = "en", **options: Any) -> Pipeline:
-    """A pipeline by name. `options` go to its main component."""
+def pipeline(name: str, language: str = "en", intents: bool = True, **options: Any) -> Pipeline:
+    """A pipeline by name. `options` go to its main component.
+
+    The peers refuse to train on one intent, so without `intents` they find only entities.
+    """
     ours = {"name": "rasa_openslot.OpenSlotExtractor", **options}
     diet = {"name": "DIETClassifier", "epochs": 100, "constrain_similarities": True, **options}
+    classifier = [{"name": "LogisticRegressionClassifier"}] * intents
     components: dict[str, Pipeline] = {
         "openslot": [ours],
         "openslot+features": [*_STOCK_FEATURES, ours],
-        "diet": [*_STOCK_FEATURES, diet],
-        "crf": [*_COUNTS, {"name": "LogisticRegressionClassifier"}, {"name": "CRFEntityExtractor"}],
+        "diet": [*_STOCK_FEATURES, {**diet, "intent_classification": intents}],
+        "crf": [*_COUNTS, *classifier, {"name": "CRFEntityExtractor"}],
         "empty": [],
     }
     tokenizer = "JiebaTokenizer" if language == "zh" else "WhitespaceTokenizer"

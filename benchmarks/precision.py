@@ -13,7 +13,7 @@ from rasa_openslot.tagging.corpus import Corpus
 from rasa_openslot.tagging.examples import Example, Span
 from rasa_openslot.tagging.options import ExtractorOptions
 from rasa_openslot.tagging.tagger import Tagger
-from rasa_openslot.text.checkpoint import Checkpoint, extractor_encoder
+from rasa_openslot.text.dialogue import DialogueEncoder
 
 
 def predict(tagger: Tagger, text: str) -> Example:
@@ -27,13 +27,12 @@ def main() -> None:
     """Train once, and score both forms of the network."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("suite", nargs="?", default="top-700")
+    parser.add_argument("suite", nargs="?", default="reminder-200")
     arguments = parser.parse_args()
     suite, corpus = load_suite(arguments.suite, arguments.data), Corpus()
     for example in suite.train:
         corpus.add(example, None, print)
-    encoder = Checkpoint.find(extractor_encoder("en"))
-    network, schema = train_network(corpus, ExtractorOptions(), encoder)
+    network, schema, _ = train_network(corpus, ExtractorOptions(), DialogueEncoder())
     for name, eight_bits in [("float32", False), ("int8", True)]:
         tagger = export_tagger(network, schema, eight_bits)
         predicted = [predict(tagger, example.text) for example in suite.test]

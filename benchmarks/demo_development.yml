@@ -1,0 +1,192 @@
+# Model-written and model-labelled from the demo bot's examples alone. For tuning.
+version: "3.1"
+
+nlu:
+  - intent: find_hotel
+    examples: |
+      - Could you find us a hotel in [Porto](city) from [16 February]{"entity": "date", "role": "arrival"} to [20 February]{"entity": "date", "role": "departure"}?
+      - Room in [Zagreb](city), check-in [Oct 6]{"entity": "date", "role": "arrival"}, check-out [Oct 10]{"entity": "date", "role": "departure"}
+      - We land in [Osaka](city) on [March 22nd]{"entity": "date", "role": "arrival"} and fly home on [March 29th]{"entity": "date", "role": "departure"}, so we'll need a hotel
+      - Is there a twin room free between [the 5th]{"entity": "date", "role": "arrival"} and [the 8th]{"entity": "date", "role": "departure"}?
+      - Hotel [Munich](city) [17/09]{"entity": "date", "role": "arrival"} - [21/09]{"entity": "date", "role": "departure"}
+      - I've got a conference in [Denver](city) and need a room from [January 13]{"entity": "date", "role": "arrival"} through [January 17]{"entity": "date", "role": "departure"}.
+      - Please reserve a single room. Arrival: [8 July]{"entity": "date", "role": "arrival"}. Departure: [15 July]{"entity": "date", "role": "departure"}.
+      - Looking for a quiet B&B, we'd get there [next Thursday]{"entity": "date", "role": "arrival"} and head off [the following Sunday]{"entity": "date", "role": "departure"}
+      - Any rooms in [Salzburg](city) from [Christmas Eve]{"entity": "date", "role": "arrival"} until [New Year's Day]{"entity": "date", "role": "departure"}?
+      - My parents are coming on [the 2nd of August]{"entity": "date", "role": "arrival"} and staying till [the 11th]{"entity": "date", "role": "departure"}, can you book them a hotel?
+      - Book a hotel in [Bologna](city), checking out [19 November]{"entity": "date", "role": "departure"}, checking in [15 November]{"entity": "date", "role": "arrival"}
+      - I need a room until [the 27th]{"entity": "date", "role": "departure"}, and I'll be arriving on [the 24th]{"entity": "date", "role": "arrival"}
+      - We leave [Helsinki](city) on [May 26]{"entity": "date", "role": "departure"} but get in on [May 20]{"entity": "date", "role": "arrival"}. What hotels are available?
+      - Hotel needed: departure [14/02]{"entity": "date", "role": "departure"}, arrival [11/02]{"entity": "date", "role": "arrival"}
+      - Can I have a suite through [next Sunday]{"entity": "date", "role": "departure"}, beginning [this Thursday]{"entity": "date", "role": "arrival"}?
+      - Check-out would be [April 23rd]{"entity": "date", "role": "departure"} and check-in [April 19th]{"entity": "date", "role": "arrival"}, any decent hotel in [Montreal](city) will do
+      - Find me a hostel till [6 September]{"entity": "date", "role": "departure"} from [1 September]{"entity": "date", "role": "arrival"}
+      - I'd like a hotel stay that ends on [Easter Monday]{"entity": "date", "role": "departure"} and starts on [Good Friday]{"entity": "date", "role": "arrival"}
+      - I'm arriving in [Hanoi](city) on [25 October]{"entity": "date", "role": "arrival"} and still have nowhere to stay
+      - Hotel from [Dec 4]{"entity": "date", "role": "arrival"}
+      - Do you have a family room with check-in on [the 12th]{"entity": "date", "role": "arrival"}?
+      - Our train gets into [Florence](city) [this evening]{"entity": "date", "role": "arrival"}, could you sort out a hotel for us?
+      - I'd like to reserve a room starting [next Saturday]{"entity": "date", "role": "arrival"}, not sure yet for how long
+      - [July 28th]{"entity": "date", "role": "arrival"} is when we arrive, please look for a guest house in [Split](city)
+      - Room until [Feb 9]{"entity": "date", "role": "departure"}, please
+      - I'm already in [Ankara](city) and need a hotel till [the 23rd]{"entity": "date", "role": "departure"}
+      - Can you book me a room with check-out on [10 January]{"entity": "date", "role": "departure"}?
+      - Our flat has flooded, so we need somewhere to stay until [the end of the month]{"entity": "date", "role": "departure"}.
+      - Find a hotel in [Geneva](city), I'm leaving there on [September 18th]{"entity": "date", "role": "departure"}
+      - [This Sunday]{"entity": "date", "role": "departure"} is the day we'd check out, what hotels have space?
+      - hotel in [leeds](city) [4 nov]{"entity": "date", "role": "arrival"} to [7 nov]{"entity": "date", "role": "departure"}
+      - need a room from [mon]{"entity": "date", "role": "arrival"} til [thurs]{"entity": "date", "role": "departure"}
+      - hi, me and my partner want a hotel in [valencia](city), getting in on [the 3rd]{"entity": "date", "role": "arrival"} and going home on [the 10th]{"entity": "date", "role": "departure"}
+      - cheap hostel [prague](city) from [aug 20]{"entity": "date", "role": "arrival"} until [aug 25]{"entity": "date", "role": "departure"} pls
+      - can i check in to a hotel on [this friday]{"entity": "date", "role": "arrival"} and check out on [the 16th]{"entity": "date", "role": "departure"}
+      - double room, in [12/06]{"entity": "date", "role": "arrival"} out [15/06]{"entity": "date", "role": "departure"}
+      - im in [seattle](city) for work between [march 4]{"entity": "date", "role": "arrival"} and [march 8]{"entity": "date", "role": "departure"} and need somewhere to sleep
+      - any motels with a vacancy from [tmrw]{"entity": "date", "role": "arrival"} thru [sat]{"entity": "date", "role": "departure"}?
+      - we'd like to stay at a hotel by the sea, arriving [the first of june]{"entity": "date", "role": "arrival"}, departing [the sixth of june]{"entity": "date", "role": "departure"}
+      - book accommodation in [lima](city) starting [27 april]{"entity": "date", "role": "arrival"} and ending [2 may]{"entity": "date", "role": "departure"}
+      - hotel checkout [jan 22]{"entity": "date", "role": "departure"} checkin [jan 19]{"entity": "date", "role": "arrival"}
+      - i want a room in [ghent](city) till [the 20th]{"entity": "date", "role": "departure"}, coming on [the 17th]{"entity": "date", "role": "arrival"}
+      - leaving on [13 october]{"entity": "date", "role": "departure"}, arriving on [9 october]{"entity": "date", "role": "arrival"}, need a hotel in [dublin](city)
+      - could you get us two rooms until [boxing day]{"entity": "date", "role": "departure"}? we turn up on [22 december]{"entity": "date", "role": "arrival"}
+      - b&b until [weds]{"entity": "date", "role": "departure"} from [this saturday]{"entity": "date", "role": "arrival"}
+      - i fly out of [manila](city) on [july 31]{"entity": "date", "role": "departure"} and i get there on [july 24]{"entity": "date", "role": "arrival"}, find me a hotel for the whole stay
+      - looking for a room, we'd check out [the 7th]{"entity": "date", "role": "departure"} after checking in [the 4th]{"entity": "date", "role": "arrival"}
+      - reserve a hotel, depart [28/03]{"entity": "date", "role": "departure"} arrive [25/03]{"entity": "date", "role": "arrival"}
+      - room in [oslo](city) from [the 26th]{"entity": "date", "role": "arrival"}
+      - hotel check in [sept 11]{"entity": "date", "role": "arrival"}
+      - we're getting to [cusco](city) [in three days]{"entity": "date", "role": "arrival"} and haven't booked a hotel yet, can you help
+      - any hostels with beds from [18 march]{"entity": "date", "role": "arrival"} onwards
+      - i arrive [tomorrow night]{"entity": "date", "role": "arrival"}, find me a cheap place to stay
+      - need lodging in [austin](city) beginning [november 2nd]{"entity": "date", "role": "arrival"}
+      - hotel til [fri]{"entity": "date", "role": "departure"}
+      - need a bed in [naples](city) up until [the 29th]{"entity": "date", "role": "departure"}
+      - my flight home got moved to [this wednesday]{"entity": "date", "role": "departure"} so i need a hotel room until then
+      - book a room, checking out [may 15th]{"entity": "date", "role": "departure"}
+      - is there a guest house in [hobart](city) that can keep us through to [21 february]{"entity": "date", "role": "departure"}
+      - single room please, departure date [06/08]{"entity": "date", "role": "departure"}
+
+  - intent: order_cab
+    examples: |
+      - Could I get a taxi from [Paddington Station]{"entity": "place", "role": "pickup"} to [the Natural History Museum]{"entity": "place", "role": "destination"}?
+      - Pick us up at [63 Orchard Road]{"entity": "place", "role": "pickup"} at [7:20](time) and take us to [Terminal 5]{"entity": "place", "role": "destination"}
+      - I'm at [the Blue Anchor pub]{"entity": "place", "role": "pickup"} and need a cab to [14 Fern Close]{"entity": "place", "role": "destination"}
+      - Taxi, [City Hall]{"entity": "place", "role": "pickup"} to [the zoo]{"entity": "place", "role": "destination"}, [3 pm](time)
+      - Please send a car to [the Marriott]{"entity": "place", "role": "pickup"} to bring two guests to [the exhibition hall]{"entity": "place", "role": "destination"}.
+      - Cab needed. Pickup: [201 Pine Avenue]{"entity": "place", "role": "pickup"}. Drop-off: [Mercy Clinic]{"entity": "place", "role": "destination"}.
+      - We're leaving [the theatre]{"entity": "place", "role": "pickup"} at [10:45pm](time) and would like a taxi back to [our hotel]{"entity": "place", "role": "destination"}
+      - Can a driver collect my son from [Oakfield School]{"entity": "place", "role": "pickup"} and drop him at [the swimming pool]{"entity": "place", "role": "destination"}?
+      - At [quarter past four](time) I'll need a ride from [the courthouse]{"entity": "place", "role": "pickup"} over to [Lakeside Mall]{"entity": "place", "role": "destination"}
+      - Book a minicab starting at [Pier 17]{"entity": "place", "role": "pickup"} and going to [the Botanical Gardens]{"entity": "place", "role": "destination"}
+      - Get me to [Heathrow Airport]{"entity": "place", "role": "destination"} from [88 Albert Crescent]{"entity": "place", "role": "pickup"} by cab
+      - I need a taxi to [the dentist]{"entity": "place", "role": "destination"}, pick me up at [my flat]{"entity": "place", "role": "pickup"} at [2:10pm](time)
+      - Cab to [the Royal Infirmary]{"entity": "place", "role": "destination"} please, I'm waiting outside [the post office]{"entity": "place", "role": "pickup"}
+      - We're going to [Luigi's Trattoria]{"entity": "place", "role": "destination"}. Can a taxi fetch us from [the Hilton]{"entity": "place", "role": "pickup"} [in twenty minutes](time)?
+      - Destination [North Campus]{"entity": "place", "role": "destination"}, pickup [7 Willow Court]{"entity": "place", "role": "pickup"}, one taxi
+      - Would you arrange a car to [the cathedral]{"entity": "place", "role": "destination"}, leaving from [Rosewood Care Home]{"entity": "place", "role": "pickup"} at [9am](time)?
+      - Have a cab drop me at [the marina]{"entity": "place", "role": "destination"} after collecting me at [Bank Square]{"entity": "place", "role": "pickup"}
+      - Ride to [Madison Square Garden]{"entity": "place", "role": "destination"} from [350 Fifth Avenue]{"entity": "place", "role": "pickup"}
+      - Taxi from [the Ritz]{"entity": "place", "role": "pickup"}, please
+      - I'm stranded at [the petrol station]{"entity": "place", "role": "pickup"}, can you get a cab to come for me?
+      - Have a driver meet me outside [Gare du Nord]{"entity": "place", "role": "pickup"} at [18:05](time)
+      - Four of us need collecting from [the golf club]{"entity": "place", "role": "pickup"}, so a big taxi if possible.
+      - The pickup address for the cab is [19 Chestnut Drive]{"entity": "place", "role": "pickup"}
+      - Can I book a [5:50am](time) taxi pickup at [Seaview Apartments]{"entity": "place", "role": "pickup"}?
+      - Cab to [the aquarium]{"entity": "place", "role": "destination"}
+      - I'm running late for an interview at [Nexus Tower]{"entity": "place", "role": "destination"}, get me a taxi there [immediately](time)
+      - Could someone drive us to [Wembley Arena]{"entity": "place", "role": "destination"} at [half past six](time)?
+      - I'd like a taxi, I'm heading to [42 Station Parade]{"entity": "place", "role": "destination"}
+      - Order a car that can drop us off at [the Italian embassy]{"entity": "place", "role": "destination"}.
+      - [The science park]{"entity": "place", "role": "destination"} is where I need to go, please call a cab
+      - taxi from [tesco]{"entity": "place", "role": "pickup"} to [my house]{"entity": "place", "role": "destination"}
+      - cab [kings cross]{"entity": "place", "role": "pickup"} to [tate modern]{"entity": "place", "role": "destination"} [asap](time)
+      - hey can u get me a ride from [the cinema]{"entity": "place", "role": "pickup"} to [31 elm grove]{"entity": "place", "role": "destination"}
+      - im outside [the bowling alley]{"entity": "place", "role": "pickup"}, need a taxi to [the youth hostel]{"entity": "place", "role": "destination"}
+      - collect me at [6 quarry hill]{"entity": "place", "role": "pickup"} around [4:40](time) and run me to [the coach park]{"entity": "place", "role": "destination"}
+      - we finish at [the tennis courts]{"entity": "place", "role": "pickup"} at [1pm](time) and want a cab on to [nando's]{"entity": "place", "role": "destination"}
+      - pickup [dock road]{"entity": "place", "role": "pickup"} dropoff [the retail park]{"entity": "place", "role": "destination"} taxi for two
+      - any cabs free to go from [the castle]{"entity": "place", "role": "pickup"} down to [the lighthouse]{"entity": "place", "role": "destination"}?
+      - please book a car for [06:30](time) from [the holiday inn]{"entity": "place", "role": "pickup"} to [jfk]{"entity": "place", "role": "destination"}
+      - my gran needs a taxi from [the day centre]{"entity": "place", "role": "pickup"} back to [54 poplar way]{"entity": "place", "role": "destination"}
+      - taxi to [ikea]{"entity": "place", "role": "destination"} from [my apartment]{"entity": "place", "role": "pickup"}
+      - need a lift to [the vet]{"entity": "place", "role": "destination"}, im at [22 brook terrace]{"entity": "place", "role": "pickup"}
+      - get us a cab to [the night market]{"entity": "place", "role": "destination"} at [8.30pm](time), picking up from [the campsite]{"entity": "place", "role": "pickup"}
+      - going to [gatwick south terminal]{"entity": "place", "role": "destination"} from [3 abbey gardens]{"entity": "place", "role": "pickup"}, can i have a taxi [in an hour](time)
+      - i have to get to [the town hall]{"entity": "place", "role": "destination"} so have a cab come and get me at [starbucks]{"entity": "place", "role": "pickup"}
+      - drop off at [the ice rink]{"entity": "place", "role": "destination"}, pick up at [maple court]{"entity": "place", "role": "pickup"}, cab for [five o'clock](time)
+      - can a taxi take me to [my mum's place]{"entity": "place", "role": "destination"}? i'll be waiting at [the tram stop]{"entity": "place", "role": "pickup"}
+      - ride to [penn station]{"entity": "place", "role": "destination"} leaving from [bryant park]{"entity": "place", "role": "pickup"} pls
+      - cab from [aldi]{"entity": "place", "role": "pickup"}
+      - come get me at [the leisure centre]{"entity": "place", "role": "pickup"}, i need a taxi [straight away](time)
+      - just landed, can a cab pick us up outside [the arrivals hall]{"entity": "place", "role": "pickup"}
+      - i'd like a taxi waiting for me at [90 george street]{"entity": "place", "role": "pickup"} at [ten to seven](time)
+      - missed the last bus and im stuck at [the student union]{"entity": "place", "role": "pickup"}, send a cab
+      - taxi pickup from [st pancras]{"entity": "place", "role": "pickup"} [21:15](time)
+      - taxi to [the pharmacy]{"entity": "place", "role": "destination"} pls
+      - need a cab [in 5 mins](time) going to [17 larch road]{"entity": "place", "role": "destination"}
+      - can you book something to drive me out to [the garden centre]{"entity": "place", "role": "destination"}
+      - me and three mates want a ride to [club neon]{"entity": "place", "role": "destination"} at [11:30pm](time)
+      - too tired to walk, get a taxi to take me back to [the dorms]{"entity": "place", "role": "destination"}
+      - one cab, destination [the cruise port]{"entity": "place", "role": "destination"}
+
+  - intent: send_message
+    examples: |
+      - Tell [Olivia](recipient) [Marcus is running late](message)
+      - Text [Gareth](recipient) [pick up Ellie from school](message)
+      - Let [Nadia](recipient) know that [your brother called twice](message)
+      - Send a message to [Victor Hale](recipient) saying [Joanna has signed the contract](message)
+      - Message [Aunt Rosa](recipient): [Pedro passed his driving test, we're so proud](message)
+      - Could you text [my wife](recipient) that [my uncle is staying for dinner](message)?
+      - Send [Theo and I are at the bar](message) to [Camille](recipient)
+      - Ask [Kenji](recipient) [have you heard from Laura?](message)
+      - Please write to [Mrs Patterson](recipient) and say [Oscar is off sick, he has a fever](message)
+      - Text [Bianca](recipient) saying [tell Hugo the match is cancelled](message)
+      - Shoot [Darnell](recipient) a text: [call Grandma, she's worried](message)
+      - I'd like to send [Elena Petrova](recipient) a message that reads [Mr Lindqvist will join us at three](message)
+      - Say [give my love to your mother](message) to [Farid](recipient)
+      - SMS [Colin](recipient) [forward the invoice to Beatriz](message)
+      - Let [my landlord](recipient) know [my cousin has the spare key](message)
+      - Text [Isabel](recipient) [congratulations](message)
+      - Tell [Mateo](recipient) [bring a warm jacket](message)
+      - Message [Professor Adeyemi](recipient) that [my essay will be a day late](message)
+      - Can you let [Greta](recipient) know [the parcel came, I left it in the hall](message)
+      - Send [Arrived](message) to [my husband](recipient)
+      - Write to [Stefan Novak](recipient): [Please review the draft before our call.](message)
+      - Ask [Leila](recipient) [what time does the shop close?](message)
+      - Send [Douglas](recipient) a quick text saying [lock the back door](message)
+      - Please tell [my boss](recipient) that [the trains are down, I'll log in remotely](message)
+      - Text [Anika](recipient) and say [well done, you earned it!](message)
+      - Message for [Connor](recipient): [Outside](message)
+      - I want to text [Thandi](recipient) the words [save me a seat](message)
+      - Say [sleep well](message) to [Josephine](recipient)
+      - Drop [Ravi](recipient) a line saying [the printer is working again](message)
+      - Tell [Uncle Frank](recipient) [no rush, we haven't ordered yet](message)
+      - tell [jake](recipient) [molly says hi](message)
+      - text [nana](recipient) [dad is picking you up at four](message)
+      - msg [tariq](recipient) [ask simon about the tickets](message)
+      - let [becky](recipient) know [im at my sister's, back late](message)
+      - send a text to [my son](recipient) saying [help your grandad with the bags](message)
+      - can u tell [wei](recipient) that [natalie moved the deadline](message)
+      - send [dont invite craig](message) to [imogen](recipient)
+      - ask [pablo](recipient) [is your daughter feeling better?](message)
+      - message [coach miller](recipient) [aiden hurt his ankle, he'll miss practice](message)
+      - text [freya](recipient) and say [meet me and kofi by the fountain](message)
+      - write to [sunita](recipient): [good news, auntie jean is out of hospital](message)
+      - pls tell [my roommate](recipient) [liam left his charger on the sofa](message)
+      - send [eduardo](recipient) a message saying [remind clara to feed the cat](message)
+      - txt [harriet](recipient) [mum wants her dish back](message)
+      - i need you to let [mr tanaka](recipient) know that [deborah is covering my shift](message)
+      - text [niamh](recipient) [ok](message)
+      - tell [bruno](recipient) [hurry](message)
+      - msg [kayla](recipient) [grab some bread on the way](message)
+      - let [yusuf](recipient) know [battery dying, talk later](message)
+      - send [goodnight](message) to [my girlfriend](recipient)
+      - ask [tess](recipient) [did you find your wallet](message)
+      - message [arjun](recipient) saying [check your email](message)
+      - can you text [my neighbour](recipient) that [the bins go out in the morning](message)
+      - tell [sofia marquez](recipient) [loved the photos, send more](message)
+      - sms to [declan](recipient): [done](message)
+      - send [mina](recipient) a text that reads [turn the oven off please](message)
+      - say [welcome back, we missed you](message) to [gustav](recipient)
+      - quick text to [abby](recipient) saying [running 15 mins behind](message)
+      - please let [dr singh](recipient) know [the new tablets are helping](message)
+      - text [lorenzo](recipient) [thanks](message)
