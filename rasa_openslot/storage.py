@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 
 from rasa_openslot.errors import OpenSlotError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def write_json(path: Path, content: Mapping[str, Any]) -> None:

@@ -20,13 +20,20 @@ from rasa.shared.utils.io import is_logging_disabled
 from tqdm import tqdm
 
 from rasa_openslot.components.extraction import forms, inputs, outputs
-from rasa_openslot.components.host import training_fingerprint, training_language, user_errors
+from rasa_openslot.components.host import (
+    conversation_of,
+    stored_forms,
+    training_fingerprint,
+    training_language,
+    user_errors,
+)
 from rasa_openslot.options import parse_options
 from rasa_openslot.storage import read_json, write_json
-from rasa_openslot.tagging.answers import interpret
+from rasa_openslot.tagging.answers import interpret, is_dictated
 from rasa_openslot.tagging.options import ExtractorOptions
 from rasa_openslot.tagging.tagger import Tagger
 from rasa_openslot.text.checkpoint import Checkpoint, extractor_encoder
+from rasa_openslot.text.dialogue import DialogueEncoder
 from rasa_openslot.text.words import split_words
 
 logger = logging.getLogger(__name__)
@@ -61,6 +68,7 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
         self._options = _parse(config)
         self._storage, self._resource = storage, resource
         self._tagger: Tagger | None = None
+        self._forms: forms.Forms = {}
 
     @staticmethod
     def get_default_config() -> dict[str, Any]:
@@ -100,6 +108,8 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
             if read_json(folder / _MANIFEST)["trained"]:
                 extractor._tagger = Tagger.load(folder)
                 extractor._tagger.read("ready")  # The first message should not wait for set-up.
+        if not execution_context.is_finetuning:
+            extractor._forms = stored_forms(model_storage, execution_context)
         return extractor
 
     def train(self, training_data: TrainingData) -> Resource:
@@ -111,9 +121,10 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
             if corpus.examples:
                 from rasa_openslot.tagging.building import train_tagger
 
-                encoder = _encoder_name(self._options)
-                start = self._tagger or (Checkpoint.find(encoder) if encoder else None)
-                self._tagger = train_tagger(corpus, self._options, start, _progress_bar)
+                start = self._tagger or _find_encoder(_encoder_name(self._options))
+                self._tagger = train_tagger(
+                    corpus, self._options, start, _progress_bar, logger.warning
+                )
         with self._storage.write_to(self._resource) as folder:
             write_json(folder / _MANIFEST, {"trained": self._tagger is not None})
             if self._tagger:
@@ -126,7 +137,7 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
         """Add the intent, its ranking and the entities to each message."""
         if self._tagger:
             for message in messages:
-                self._annotate(message, self._tagger, tracker)
+                self._annotate(message, self._tagger, conversation_of(tracker))
         return messages
 
     def _annotate(
@@ -136,7 +147,7 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
         if message.get("text_tokens") is None:
             # With no tokenizer in the pipeline, `rasa test nlu` would score every entity as wrong.
             message.set("text_tokens", [Token(*word) for word in split_words(text)])
-        question = forms.open_question(tracker)
+        question = forms.open_question(tracker, self._forms)
         upstream = None
         if tagger.schema.upstream:
             upstream = inputs.upstream_features(message, options.featurizers)
@@ -152,10 +163,10 @@ class OpenSlotExtractor(GraphComponent, IntentClassifier, EntityExtractorMixin):
         if options.entity_recognition:
             own = [outputs.as_entity(text, value, self.name) for value in values]
             entities = outputs.merged(message.get("entities", []), own)
-            if tracker and question.takes_text(message.get("intent", {}).get("name")):
+            intent = message.get("intent", {}).get("name")
+            if question.takes_text(intent) or is_dictated(text, reading, question, tagger.schema):
                 # A value that is mentioned inside a free-text answer must not fill another slot.
-                others = set(forms.kinds_of_other_slots(tracker)).difference(question.kinds)
-                entities = [entity for entity in entities if outputs.kind_of(entity) not in others]
+                entities = [e for e in entities if outputs.kind_of(e) not in question.others]
             message.set("entities", entities, add_to_output=True)
 
 
@@ -168,8 +179,13 @@ def _parse(config: dict[str, Any]) -> ExtractorOptions:
 
 
 def _encoder_name(options: ExtractorOptions) -> str | None:
-    auto = options.pretrained == "auto"
-    return extractor_encoder(training_language()) if auto else options.pretrained
+    return extractor_encoder(options.pretrained, training_language())
+
+
+def _find_encoder(name: str | None) -> DialogueEncoder | Checkpoint | None:
+    if name == "auto":
+        return DialogueEncoder()
+    return Checkpoint.find(name) if name else None
 
 
 def _progress_bar(steps: range) -> "tqdm[int]":

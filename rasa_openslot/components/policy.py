@@ -44,6 +44,7 @@ from rasa_openslot.components.carryover.stories import judge_story, split_turns
 from rasa_openslot.components.carryover.training import study, with_steps
 from rasa_openslot.components.host import (
     frozen_encoder_name,
+    trained_beside,
     training_fingerprint,
     training_language,
     user_errors,
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _FILE = "policy.json"
+_RESOLVER = "KeyResolver"
 
 graph.fingerprint_labelled_texts()
 
@@ -76,7 +78,8 @@ class CarryoverPolicy(Policy):
     @classmethod
     def fingerprint_addon(cls, config: dict[str, Any]) -> dict[str, Any] | None:
         packages = "components", "carryover", "resolution", "knowledge"
-        return training_fingerprint(config, frozen_encoder_name, *packages)
+        common = training_fingerprint(config, frozen_encoder_name, *packages)
+        return common and common | {"encoder_in_resolver": _shares_encoder(config)}
 
     def __init__(
         self,
@@ -114,8 +117,11 @@ class CarryoverPolicy(Policy):
 
         with self._model_storage.write_to(self._resource) as folder:
             labels = [asdict(label) for label in Labels(lessons.labels).all]
-            write_json(folder / _FILE, {"bot": bot.as_json(), "labels": labels})
-            encoder.save(folder)
+            shared = _shares_encoder(self.config)
+            stored = {"bot": bot.as_json(), "labels": labels, "encoder_in_resolver": shared}
+            write_json(folder / _FILE, stored)
+            if not shared:
+                encoder.save(folder)
             model.save(folder)
         return self._resource
 
@@ -133,7 +139,10 @@ class CarryoverPolicy(Policy):
         with user_errors(), model_storage.read_from(resource) as folder:
             graph.run_before_other_policies(execution_context)
             stored = read_json(folder / _FILE)
-            model = CarryoverModel.load(folder, FrozenEncoder.load(folder))
+            shared = stored.get("encoder_in_resolver")
+            owner = _resolver_resource(execution_context) if shared else resource
+            with model_storage.read_from(owner) as encoder_folder:
+                model = CarryoverModel.load(folder, FrozenEncoder.load(encoder_folder))
         slots = policy.options.slots
         flows = Flows(Bot.from_json(stored["bot"]), slots, policy._feature)
         labels = Labels(restore(Label, label) for label in stored["labels"])
@@ -233,6 +242,17 @@ class CarryoverPolicy(Policy):
 hooks.tell_of_next_action(CarryoverPolicy)
 hooks.validate_what_was_carried()
 hooks.print_no_none()
+
+
+def _shares_encoder(config: dict[str, Any]) -> bool:
+    """Whether a resolver stores the dialogue encoder, so that the archive needs no second copy."""
+    names = {frozen_encoder_name(options) for options in trained_beside(_RESOLVER)}
+    return frozen_encoder_name(config) == "auto" and names == {"auto"}
+
+
+def _resolver_resource(context: ExecutionContext) -> Resource:
+    nodes = context.graph_schema.nodes.values()
+    return next(n.resource for n in nodes if n.uses.__name__ == _RESOLVER and n.resource)
 
 
 def _knowledge(context: ExecutionContext) -> Knowledge | None:

@@ -20,9 +20,11 @@ from rasa.shared.nlu.constants import ENTITIES, INTENT, TEXT
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
-from rasa_openslot.components.extraction.forms import open_question
+from rasa_openslot.components.extraction.forms import Forms, open_question
 from rasa_openslot.components.host import (
+    conversation_of,
     frozen_encoder_name,
+    stored_forms,
     training_fingerprint,
     training_language,
     user_errors,
@@ -36,7 +38,7 @@ from rasa_openslot.resolution.model import KeyModel
 from rasa_openslot.resolution.profile import Annotated, Value
 from rasa_openslot.resolution.resolver import Resolver
 from rasa_openslot.resolution.values.options import ValueOptions
-from rasa_openslot.text.frozen import DEFAULT_ENCODER, FrozenEncoder
+from rasa_openslot.text.frozen import FrozenEncoder
 
 if TYPE_CHECKING:
     from rasa_openslot.resolution.values.reader import ValueReader
@@ -65,7 +67,7 @@ class ResolverOptions:
         if not isinstance(self.pretrained, str):
             raise OpenSlotError(
                 f"KeyResolver needs an encoder, and `pretrained` is {self.pretrained!r}. Give "
-                f"`auto`, or a folder with a copy of {DEFAULT_ENCODER} to train offline."
+                "`auto`, which needs no download, or a model's name on the hub, or a folder."
             )
 
     def for_values(self) -> ValueOptions:
@@ -101,6 +103,7 @@ class KeyResolver(GraphComponent):
         self._storage, self._resource = storage, resource
         self._resolver: Resolver | None = None
         self._values: ValueReader | None = None
+        self._forms: Forms = {}
 
     @staticmethod
     def get_default_config() -> dict[str, Any]:
@@ -143,6 +146,7 @@ class KeyResolver(GraphComponent):
             component._resolver = Resolver.load(folder)
             if component._options.values:
                 component._values = _value_reader().load(component._options.for_values(), folder)
+        component._forms = stored_forms(model_storage, execution_context)
         component._resolver.library.watch()
         cls._serving[execution_context.model_id or ""] = component
         return component
@@ -171,6 +175,7 @@ class KeyResolver(GraphComponent):
         self, messages: list[Message], tracker: DialogueStateTracker | None = None
     ) -> list[Message]:
         assert self._resolver is not None, "Rasa trains or loads a component before it runs it."
+        tracker = conversation_of(tracker)
         slots = tracker.slots if tracker else {}
         if SESSION_START_METADATA_SLOT in slots:  # The tracker has the domain's slots.
             for source in self._resolver.library.sources:
@@ -180,7 +185,7 @@ class KeyResolver(GraphComponent):
             text = message.get(TEXT) or ""
             if not text.startswith("/"):  # Rasa replaces the parse of a payload.
                 intent = (message.get(INTENT) or {}).get("name")
-                turn = _turn(tracker, intent) if tracker else Turn()
+                turn = _turn(tracker, intent, self._forms) if tracker else Turn()
                 entities = self._resolver.resolve(text, intent, message.get(ENTITIES, []), turn)
                 if self._values:
                     entities = self._values.read(text, entities, turn)
@@ -220,8 +225,8 @@ def _annotated(example: Message) -> Annotated:
     return Annotated(example.get(TEXT) or "", example.get(INTENT), values, meanings)
 
 
-def _turn(tracker: DialogueStateTracker, intent: str | None) -> Turn:
-    question, said = open_question(tracker), tracker.latest_bot_utterance
+def _turn(tracker: DialogueStateTracker, intent: str | None, forms: Forms) -> Turn:
+    question, said = open_question(tracker, forms), tracker.latest_bot_utterance
     mapped = (mapping.get("entity") for slot in tracker.slots.values() for mapping in slot.mappings)
     return Turn(
         prompt=said.text if said and isinstance(said.text, str) else "",

@@ -13,7 +13,7 @@ from rasa_openslot.resolution.streams import TAGS, VALUE_ROW, Key, Mention, Stre
 from rasa_openslot.runtime.graph import Graph
 from rasa_openslot.storage import read_json, write_json
 from rasa_openslot.text.checkpoint import is_english
-from rasa_openslot.text.frozen import DEFAULT_ENCODER, FrozenEncoder
+from rasa_openslot.text.frozen import FrozenEncoder
 
 __all__ = ["Key", "KeyModel", "Mention"]
 
@@ -66,10 +66,10 @@ class KeyModel:
         if not is_english(language):
             return cls(encoder, None, {}, settings["threshold"])
         probe = np.array(settings["probe"])
-        if encoder.width != len(probe) or encoder.embed([PROBE_TEXT])[0] @ probe < 0.9:
+        if encoder.width != len(probe) or encoder.embed([PROBE_TEXT])[0] @ probe < 0.97:
             logger.warning(
-                f"The shipped key model needs the encoder {DEFAULT_ENCODER}, and `pretrained` "
-                "names another. Keys are scored by similarity alone, which is less accurate."
+                "The shipped key model needs the dialogue encoder, and `pretrained` names "
+                "another. Keys are scored by similarity alone, which is less accurate."
             )
             return cls(encoder, None, {}, settings["threshold"])
         graphs = {name: Graph.load(SHIPPED, name) for name in GRAPHS}

@@ -1,6 +1,8 @@
 """How two keys' meanings relate, which decides whether one may ever replace the other."""
 
 from functools import lru_cache
+from itertools import combinations
+from statistics import fmean
 
 from rasa_openslot.resolution.streams import Key, Streams, plain_name
 
@@ -27,7 +29,9 @@ _REALMS = {
 }
 # Names this alike are synonyms. Below the second figure, their values can be told apart: WordNet
 # calls a pizzeria a shop, but the encoder knows that it is close to a restaurant.
-_SYNONYM_SIMILARITY, _DISTINCT_SIMILARITY = 0.73, 0.52
+_SYNONYM_SIMILARITY, _DISTINCT_SIMILARITY = 0.61, 0.31
+# Encoders differ in how close they put any two words, so these set the similarity 0.
+_UNRELATED = "city song date colour doctor airline fruit account device team street dish"
 
 
 class Relations:
@@ -35,6 +39,8 @@ class Relations:
         self._streams = streams
         self._family_of = self._by_sense(_FAMILIES)
         self._realm_of = self._by_sense(_REALMS)
+        pairs = combinations(map(streams.term, _UNRELATED.split()), 2)
+        self._unrelated = fmean(one @ other for one, other in pairs)
         self.are_synonyms = lru_cache(maxsize=50_000)(self._are_synonyms)
 
     def _are_synonyms(self, first: str, second: str) -> bool:
@@ -46,7 +52,7 @@ class Relations:
 
     def _similarity(self, first: str, second: str) -> float:
         one, other = (self._streams.term(plain_name(key)) for key in (first, second))
-        return float(one @ other)
+        return (float(one @ other) - self._unrelated) / max(1 - self._unrelated, 1e-6)
 
     def includes(self, general: str, special: str) -> bool:
         """Tells whether every `special` is a `general`, as every pharmacy is a shop."""

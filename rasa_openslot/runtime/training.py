@@ -12,6 +12,16 @@ from torch.optim.adamw import adamw
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
+def gpu_works() -> bool:
+    """Whether there is a GPU that this build of torch has kernels for. It may be too old or new."""
+    if not torch.cuda.is_available():
+        return False
+    try:
+        return torch.ones(2, device="cuda").sum().item() == 2
+    except (RuntimeError, AssertionError):
+        return False
+
+
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the device has bfloat16 instructions. Emulated, it is slower than float32."""
     if device.type == "cuda":

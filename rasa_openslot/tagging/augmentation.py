@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 from rasa_openslot.tagging.examples import Example, Span
 from rasa_openslot.tagging.labels import Kind
-from rasa_openslot.tagging.values import EntityProfile
+from rasa_openslot.tagging.roles import RoleWriter
+from rasa_openslot.tagging.values import EntityProfile, names_intent
+from rasa_openslot.text.names import spell_out
 from rasa_openslot.text.words import Word, split_words
 
 SWAP = 0.3  # a value becomes another of its entity
 ROLE_SWAP = 0.7
+REWRITE_ROLES = 0.25  # see `RoleWriter`
 LISTED = 0.25  # ... or one from its lookup table or synonyms
 INVENT = 0.2  # ... or, scaled by the entity's novelty, gets words that it never had
 LENGTHEN = 0.3  # a one-word name takes the last word of another, if that has several
@@ -29,8 +32,21 @@ CLIP = 0.1  # the message starts at its first value
 LOWER = 0.3
 CAPITALISE = 0.12
 PUNCTUATE = 0.1
+MENTION = 0.2  # prose mentions a value of another entity
+QUOTE = 0.06  # ... or is one of the bot's own short examples, such as a greeting
+REFER = 0.03  # a value gives way to words that only speak of it
+REFERRING_ANSWER = 0.08
 ASK_ANSWERED = 0.15  # a form asked for one of the message's values
 ASK_IGNORED = 0.15  # a form asked for something else
+
+
+# Clipped and filled messages make up for missing wordings. With more examples they only blur.
+FEW_EXAMPLES = 1000
+# A few wordings are enough, as the dialogue encoder's cues stand for all that are like them.
+REFERENCES = (
+    *("the same {}", "that {}", "this {}", "any {}", "whatever {}", "my usual {}", "the other {}"),
+    *("the {} from before", "the same one", "the first one", "that one", "the same as before"),
+)
 
 
 class Purpose(Enum):
@@ -57,6 +73,8 @@ class Language(NamedTuple):
     alphabet: str
     vocabulary: Sequence[str]  # most frequent first
     unrelated_sentences: Sequence[str]
+    english: bool
+    references: Sequence[str]  # with `{}` for an entity's name
 
 
 class Augmenter:
@@ -71,7 +89,11 @@ class Augmenter:
         rng: random.Random,
     ) -> None:
         self._examples, self._profiles, self._kinds, self._rng = examples, profiles, kinds, rng
-        alphabet, self._vocabulary, self._unrelated = language
+        alphabet, self._vocabulary, self._unrelated, self._english, self._references = language
+        self._scarcity = min(1, FEW_EXAMPLES / len(examples))
+        self._roles = RoleWriter(examples, profiles, self._vocabulary, self._english)
+        self._remarks = [e.text for e in examples if not e.spans and len(e.text.split()) <= 2]
+        self._short = [own for own in profiles.values() if not own.free_text]
         self._function_words = {*self._vocabulary[:FUNCTION_WORDS], *"aiy"}
         self._with_roles = {kind.entity for kind in kinds if kind.role or kind.group}
         # The bot's own ideographs are its words, so in any order they are no nonsense.
@@ -90,11 +112,15 @@ class Augmenter:
         """The example `index`, perhaps with other values, in lower case or inside a form."""
         original, chance = self._examples[index], self._rng.random
         example = self._with_other_values(original)
+        if self._roles.can_write(original.intent) and chance() < REWRITE_ROLES * self._scarcity:
+            example = self._roles.write(original.intent, self._rng)
+        if self._references and example.spans and chance() < REFER * self._scarcity:
+            example = self._referring(example, self._rng.choice(example.spans))
         if mistyped := chance() < MISTYPE * (1 if example.spans else 2):
             example = self._mistyped(example)
-        if example.spans and chance() < CLIP:
+        if example.spans and chance() < CLIP * self._scarcity:
             example = self._clipped(example)
-        if self._vocabulary and chance() < FILL:
+        if self._vocabulary and chance() < FILL * self._scarcity:
             example = self._filled(example)
         origin = index if example.text == original.text else None
         text = example.text
@@ -102,7 +128,7 @@ class Augmenter:
             text = text.lower()
         if chance() < CAPITALISE and not mistyped and len(text[0].upper()) == 1:
             text = text[0].upper() + text[1:]
-        if chance() < PUNCTUATE and text[-1].isalnum():
+        if chance() < PUNCTUATE and text[-1].isalnum() and not self._ends_freely(example):
             text += self._rng.choice(".?!")
         return Lesson(replace(example, text=text), self._question(example), origin=origin)
 
@@ -114,15 +140,22 @@ class Augmenter:
         if asked.entity == kind.entity or self._rng.random() > 2 * ASK_IGNORED:
             value, asked = self._other_value(value, profile, boldness=3), kind
         value = value.lower() if self._rng.random() < LOWER else value
-        return Lesson(Example(value, None, (Span(0, len(value), *kind),)), asked, Purpose.ANSWER)
+        example = Example(value, None, (Span(0, len(value), *kind),))
+        if self._references and asked == kind and self._rng.random() < REFERRING_ANSWER:
+            example = self._referring(example, example.spans[0])
+        return Lesson(example, asked, Purpose.ANSWER)
 
     def out_of_scope(self) -> Lesson:
-        """An unrelated sentence, random words or random letters."""
+        """An unrelated sentence, random words or random letters.
+
+        The sentences are English. In another language, random words would be the only ones of
+        its own, and would teach that any new wording is out of scope.
+        """
         rng = self._rng
         chance = rng.random() if self._vocabulary else 1
         if natural := chance < BACKGROUND and bool(self._unrelated):
             words = rng.choice(self._unrelated).split()
-        elif chance < BACKGROUND + RANDOM_WORDS:
+        elif chance < BACKGROUND + RANDOM_WORDS and self._english:
             words = [self._common_word() for _ in range(rng.randint(2, 5))]
             words += rng.choices(self._vocabulary, k=rng.randint(1, 3))
             rng.shuffle(words)
@@ -137,6 +170,13 @@ class Augmenter:
             asked,
             Purpose.OUT_OF_SCOPE,
             tagged=natural or bool(asked),
+        )
+
+    def _ends_freely(self, example: Example) -> bool:
+        """Whether it ends in free text, to which a full stop may or may not belong."""
+        last = example.spans[-1] if example.spans else None
+        return bool(
+            last and last.end == len(example.text) and self._profiles[last.entity].free_text
         )
 
     def _question(self, example: Example) -> Kind | None:
@@ -165,7 +205,8 @@ class Augmenter:
             values = [example.text[span.start : span.end]]
             # A value inside a word, as in 500mg, would merge with its neighbour if it changed.
             around = example.text[span.start - 1 : span.start] + example.text[done : done + 1]
-            if not any(char.isascii() and char.isalnum() for char in around):
+            is_glued = any(char.isascii() and char.isalnum() for char in around)
+            if not is_glued and not names_intent(values[0], example.intent):
                 # A role or a group depends on the context alone, so any value may have it.
                 if span.entity in self._with_roles and self._rng.random() < ROLE_SWAP:
                     values = [self._rng.choice(profile.distinct)]
@@ -177,6 +218,16 @@ class Augmenter:
                 spans.append(replace(span, start=len(text), end=len(text) + len(value)))
                 text += value
         return replace(example, text=text + example.text[done:], spans=tuple(spans))
+
+    def _referring(self, example: Example, span: Span) -> Example:
+        """The example with a reference in place of one value. Any words may be prose."""
+        if self._profiles[span.entity].prose:
+            return example
+        words = self._rng.choice(self._references).format(spell_out(span.entity))
+        others = [other for other in example.spans if other != span]
+        spans = _shifted(others, span.end, len(words) - (span.end - span.start))
+        text = example.text[: span.start] + words + example.text[span.end :]
+        return replace(example, text=text, spans=spans)
 
     def _clipped(self, example: Example) -> Example:
         """The example from its first value on, if a word that can carry the intent remains."""
@@ -226,10 +277,20 @@ class Augmenter:
 
     def _other_value(self, value: str, profile: EntityProfile, boldness: int) -> str:
         rng = self._rng
+        if profile.prose and self._short and boldness and rng.random() < MENTION:
+            words = rng.choice(profile.values).split(" ")
+            if len(words) > 2:
+                # At either end, it could as well be a value of its own.
+                at = rng.randrange(1, len(words) - 1)
+                words[at] = rng.choice(rng.choice(self._short).distinct)
+            return " ".join(words)
+        # Alone, as an answer to a form, such a remark has its own intent.
+        if profile.prose and self._remarks and boldness == 1 and rng.random() < QUOTE:
+            return rng.choice(self._remarks)
         if profile.listed and rng.random() < LISTED:
             return rng.choice(profile.listed)
         if rng.random() < SWAP:
-            value = rng.choice(profile.values)
+            value = rng.choice(profile.neutral or profile.values)
         if profile.open and value.isalpha() and rng.random() < LENGTHEN:
             value = " ".join([value, *rng.choice(profile.values).split()[1:][-1:]])
         if rng.random() < INVENT * boldness * profile.novelty:

@@ -7,9 +7,11 @@ import numpy as np
 
 from rasa_openslot.tagging.labels import OUTSIDE, Kind, TagSet
 from rasa_openslot.tagging.values import is_list_comma
-from rasa_openslot.text.words import Word
+from rasa_openslot.text.words import Word, inside_numbers
 
 _PLAUSIBLE_MARGIN = 12.0
+# After a mark, a word that looks like the inside of a value may be its start, but is rather not.
+_MARK_BEGINS_COST = 1.0
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,26 @@ def _marginals(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
         behind /= behind.sum()
         marginals[position - 1] *= behind
     return marginals / marginals.sum(axis=1, keepdims=True)
+
+
+def with_numbers_joined(
+    text: str, words: Sequence[Word], scores: np.ndarray
+) -> tuple[list[Word], np.ndarray]:
+    """The words and their scores, with each number as one word, so that no value cuts it."""
+    inside = inside_numbers(text)
+    joined: list[Word] = []
+    rows: list[np.ndarray] = []
+    for word, row in zip(words, scores, strict=True):
+        if not joined or word.start not in inside:
+            joined.append(word)
+            rows.append(row)
+            continue
+        # Examples seldom show a number's tail or its leading mark, so the rest speaks for them.
+        if joined[-1].text in (".", "("):
+            rows[-1] = row.copy()
+            rows[-1][1::2] = np.maximum(row[1::2], row[2::2] - _MARK_BEGINS_COST)
+        joined[-1] = Word(text[joined[-1].start : word.end], joined[-1].start, word.end)
+    return joined, np.array(rows)
 
 
 def find_values(

@@ -1,7 +1,7 @@
 """The tags that the network predicts for each word."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -83,12 +83,19 @@ class TagSet:
         asked[-1] = asked.any()
         return asked.clip(max=1)
 
-    def constraints(self) -> np.ndarray:
-        """`[previous, next]`: `FORBIDDEN` where a value would continue without having begun."""
+    def constraints(self, unbroken: Collection[str] = ()) -> np.ndarray:
+        """`[previous, next]`: `FORBIDDEN` where a value would continue without having begun.
+
+        A value of an `unbroken` entity also never begins where another of its kind ends.
+        """
         previous, following = np.indices((len(self), len(self)))
         continues = (following % 2 == 0) & (following != OUTSIDE)
         same_value = (previous == following) | (previous == following - 1)
-        return np.where(continues & ~same_value, FORBIDDEN, 0).astype(np.float32)
+        moves = np.where(continues & ~same_value, FORBIDDEN, 0).astype(np.float32)
+        for index, kind in enumerate(self.kinds):
+            if kind.entity in unbroken:
+                moves[2 * index + 1 : 2 * index + 3, 2 * index + 1] = FORBIDDEN
+        return moves
 
     def traits(self) -> np.ndarray:
         """`[tags, traits]`: what tags share, so that a role or an entity is learned only once."""

@@ -4,6 +4,8 @@ Shapes use B for messages, T for words, H for a GRU's size in one direction and 
 `lengths` is None when the batch is one message without padding, as it is in serving.
 """
 
+from collections.abc import Collection
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -138,11 +140,12 @@ class LabelFeed(nn.Module):
 
     constraints: Tensor
 
-    def __init__(self, tags: TagSet) -> None:
+    def __init__(self, tags: TagSet, unbroken: Collection[str] = ()) -> None:
         super().__init__()
         self.embedding = nn.Parameter(0.3 * torch.randn(len(tags), LABEL_WIDTH))
         self.output = nn.Parameter(torch.zeros(LABEL_WIDTH, len(tags)))
-        self.register_buffer("constraints", torch.from_numpy(tags.constraints()), persistent=False)
+        constraints = torch.from_numpy(tags.constraints(unbroken))
+        self.register_buffer("constraints", constraints, persistent=False)
 
     def forward(self) -> Tensor:
         transitions = self.embedding @ self.output + self.constraints

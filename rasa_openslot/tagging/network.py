@@ -1,5 +1,6 @@
 """The whole network: the paper's modules, with a pretrained encoder as one more source of words."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from torch.nn import functional
 
 from rasa_openslot.runtime.training import Dropout, has_bfloat16
 from rasa_openslot.tagging import upstream
+from rasa_openslot.tagging.cue_prior import CuePrior
+from rasa_openslot.tagging.cue_reader import CueReader, Cues
+from rasa_openslot.tagging.features import SHAPE_WIDTH
 from rasa_openslot.tagging.labels import FORBIDDEN, TagSet
 from rasa_openslot.tagging.layers import (
     CharacterWordEncoder,
@@ -19,8 +23,10 @@ from rasa_openslot.tagging.layers import (
     LongTermEncoder,
     SlotDecoder,
 )
+from rasa_openslot.text.cues import WORD_CUE_SIZES
 from rasa_openslot.text.transformer import Packing, Transformer
 
+LAYERS_PER_FROZEN_ONE = 6
 SIMILARITY_SCALE = 10.0
 FLAG_GAIN = 3.0  # A few flags stand beside hundreds of the encoder's numbers.
 PRETRAINED_DROPOUT = 0.1
@@ -42,10 +48,12 @@ class Design:
     size: int
     dropout: float
     upstream: bool
+    cues: bool
     long_term_attention: bool
     light_house: bool
     language_model: bool
     joint: bool
+    unbroken: tuple[str, ...]  # the entities of which two values never touch
 
 
 class Inputs(NamedTuple):
@@ -70,6 +78,16 @@ class Outputs(NamedTuple):
     class_scores: Tensor  # [B, classes]
     tag_scores: Tensor  # [B, T, L]
     spelled: Tensor  # [distinct words, 2H]
+    word_cues: Tensor  # [B, T, choices of all word cues], or none of them with another encoder
+    acts: Tensor  # [B, acts], likewise
+
+
+class Encoded(NamedTuple):
+    """What the pretrained encoder makes of a batch. Only the dialogue encoder has cues."""
+
+    words: Tensor  # [B, T, width]
+    sentences: Tensor  # [B, width], of unit length
+    cues: Cues | None
 
 
 class Network(nn.Module):
@@ -90,13 +108,20 @@ class Network(nn.Module):
 
         self.transformer = transformer
         self.spelling = CharacterWordEncoder(design.alphabet, size)
-        self.from_flags = nn.Linear(design.flags, width)
+        flags = design.flags + design.cues * sum(WORD_CUE_SIZES)
+        self.from_flags = nn.Linear(flags, width)
         self.from_asked = _zeroed(nn.Linear(len(tags.kinds) + 1, width + design.classes, False))
         if transformer:
             self.from_pretrained = nn.Linear(pretrained, width)
             self.prototypes = nn.Parameter(torch.randn(design.classes, pretrained))
             self.register_buffer("centre", torch.zeros(pretrained))
             self.class_bias = nn.Parameter(torch.zeros(design.classes))
+            self.frozen_layers = math.ceil(len(transformer.layers) / LAYERS_PER_FROZEN_ONE)
+            transformer.layers[: self.frozen_layers].requires_grad_(False)
+        self.cue_reader = None
+        if transformer and design.cues:
+            self.cue_reader = CueReader(transformer, self.frozen_layers)
+            self.cue_prior = CuePrior(tags, design.classes)
         if design.upstream:
             self.from_upstream = _zeroed(nn.Linear(upstream.WIDTH, width, bias=False))
             self.upstream_classes = nn.Linear(width, design.classes, bias=False)
@@ -104,8 +129,8 @@ class Network(nn.Module):
         self.pretrained_dropout = Dropout(PRETRAINED_DROPOUT)
         self.encoder = LongTermEncoder(width, size, design.dropout)
         self.intents = IntentDecoder(design.classes, size, design.dropout, attention())
-        self.slots = SlotDecoder(tags, size, pretrained + design.flags, design.dropout, attention())
-        self.label_feed = LabelFeed(tags)
+        self.slots = SlotDecoder(tags, size, pretrained + flags, design.dropout, attention())
+        self.label_feed = LabelFeed(tags, design.unbroken)
         self.tags_of_class = nn.Parameter(torch.zeros(design.classes, len(tags)))
         self.asked_gain = nn.Parameter(torch.tensor([1.0, 6.0]))
         self.language_model = LanguageModel(size, design.light_house)
@@ -119,12 +144,14 @@ class Network(nn.Module):
         spelled = self.spelling(batch.characters, batch.word_lengths)
         asked = self.from_asked(batch.asked)
         x = spelled.unsqueeze(0) if batch.word_ids is None else _rows(spelled, batch.word_ids)
-        x = x + self.from_flags(batch.flags) + asked[:, None, :width]
-        shortcut = FLAG_GAIN * batch.flags
+        encoded = self.encode(batch) if self.transformer else None
+        cues = encoded.cues if encoded else None
+        flags = torch.cat([batch.flags, cues.words], dim=2) if cues else batch.flags
+        x = x + self.from_flags(flags) + asked[:, None, :width]
+        shortcut = FLAG_GAIN * flags
         class_scores = asked[:, width:] + FORBIDDEN * (1 - batch.asked[:, -1:]) * self.answer_class
-        if self.transformer:
-            words, sentences = self.pretrained_vectors(batch)
-            words = self.pretrained_dropout(words)
+        if encoded:
+            words, sentences = self.pretrained_dropout(encoded.words), encoded.sentences
             x = x + self.from_pretrained(words)
             shortcut = torch.cat([words, shortcut], dim=2)
             sentences = self.dropout(sentences if self.design.joint else sentences.detach())
@@ -140,6 +167,14 @@ class Network(nn.Module):
         shared = layers if self.design.joint else [layer.detach() for layer in layers]
         class_scores = class_scores + share * self.intents(shared, lengths, filled)
         tag_scores = self.slots(layers, shortcut, lengths, filled)
+        if cues:
+            for_classes, for_tags = self.cue_prior(cues)
+            # Where the author's own lists and regexes mark a word, they know better.
+            marked = functional.pad(batch.flags, (0, 1))[:, :, SHAPE_WIDTH:].amax(2, keepdim=True)
+            class_scores, tag_scores = (
+                class_scores + for_classes,
+                tag_scores + (1 - marked) * for_tags,
+            )
         asked_tags = functional.pad(batch.asked[:, :-1, None].expand(-1, -1, 2).flatten(1), (1, 0))
         classes = class_scores.detach().softmax(1)
         # What was asked for is likelier in any message, and far likelier in a bare answer.
@@ -148,22 +183,36 @@ class Network(nn.Module):
             expected = expected + classes @ self.tags_of_class
         if self.transformer and not self.training:
             class_scores = _calibrated(class_scores)
-        return Outputs(class_scores, tag_scores + expected.unsqueeze(1), spelled)
+        nothing = batch.flags[:, :, :0], batch.asked[:, :0]
+        return Outputs(
+            class_scores, tag_scores + expected.unsqueeze(1), spelled, *(cues or nothing)
+        )
 
-    def pretrained_vectors(self, batch: Inputs) -> tuple[Tensor, Tensor]:
-        """The encoder's word vectors `[B, T, width]` and unit sentence vectors `[B, width]`."""
+    def encode(self, batch: Inputs) -> Encoded:
+        """Run the pretrained encoder."""
         assert self.transformer
-        if batch.piece_counts is None:
-            pieces = self.transformer(batch.pieces)
+        packing = None if batch.piece_counts is None else Packing.of(batch.piece_counts)
+
+        def words(pieces: Tensor) -> Tensor:
+            return (_rows(pieces, batch.first_piece) + _rows(pieces, batch.last_piece)) / 2
+
+        device, reader = batch.pieces.device, self.cue_reader
+        self.transformer.layers[: self.frozen_layers].eval()
+        with torch.autocast(device.type, torch.bfloat16, bool(packing) and has_bfloat16(device)):
+            states, bias = self.transformer.states(batch.pieces, packing)
+            unchanged = states[self.frozen_layers]
+            if reader:
+                unchanged = reader(unchanged, bias, packing).float()
+        pieces = states[-1].float()
+        if packing is None:
             sentences = pieces.sum(0, keepdim=True)
         else:
-            packing = Packing.of(batch.piece_counts)
-            device = batch.pieces.device
-            with torch.autocast(device.type, torch.bfloat16, has_bfloat16(device)):
-                pieces = self.transformer(batch.pieces, packing).float()
             sentences = (_rows(pieces, packing.grid) * packing.filled.unsqueeze(2)).sum(1)
-        words = (_rows(pieces, batch.first_piece) + _rows(pieces, batch.last_piece)) / 2
-        return words, functional.normalize(functional.normalize(sentences) - self.centre)
+        return Encoded(
+            words(pieces),
+            functional.normalize(functional.normalize(sentences) - self.centre),
+            reader.cues(words(unchanged), unchanged, packing) if reader else None,
+        )
 
 
 def _calibrated(class_scores: Tensor) -> Tensor:

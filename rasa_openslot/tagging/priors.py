@@ -15,6 +15,7 @@ from rasa_openslot.tagging.labels import Kind
 from rasa_openslot.tagging.network import SIMILARITY_SCALE, Network
 from rasa_openslot.tagging.schema import Schema
 from rasa_openslot.tagging.training import BATCH_SIZE
+from rasa_openslot.text.transformer import Packing
 
 UNUSED_ENTITY_PRIOR = -4.0
 OUT_OF_SCOPE_WHEN_ASKED = -2.5
@@ -77,6 +78,23 @@ def unrelated_sentences(network: Network, collate: Collator) -> list[str]:
     ]
 
 
+@torch.no_grad()
+def count_cues(network: Network, examples: Sequence[Example], collate: Collator) -> None:
+    """Fill the tables of the network's `CuePrior`."""
+    lessons = [Lesson(example) for example in sorted(examples, key=lambda one: len(one.text))]
+    seen = []
+    for at in range(0, len(lessons), BATCH_SIZE):
+        batch = collate(lessons[at : at + BATCH_SIZE])
+        cues = network.eval().encode(batch.inputs).cues
+        assert cues and batch.inputs.lengths is not None
+        filled = Packing.of(batch.inputs.lengths).filled
+        by_message = cues.act("negate"), cues.act("deny"), batch.classes
+        seen.append((cues.words[filled], batch.tags[filled], *by_message))
+    words, tags, *messages = (torch.cat(part).cpu() for part in zip(*seen, strict=True))
+    network.cue_prior.count_tags(words, tags)
+    network.cue_prior.count_negations(*messages)
+
+
 def _background() -> list[str]:
     return (files(__package__) / "background.txt").read_text(encoding="utf-8").splitlines()
 
@@ -84,4 +102,4 @@ def _background() -> list[str]:
 def _vectors(network: Network, texts: Sequence[str], collate: Collator) -> Tensor:
     lessons = [Lesson(Example(text, None)) for text in texts]
     batches = (collate(lessons[at : at + BATCH_SIZE]) for at in range(0, len(texts), BATCH_SIZE))
-    return torch.cat([network.eval().pretrained_vectors(batch.inputs)[1] for batch in batches])
+    return torch.cat([network.eval().encode(batch.inputs).sentences for batch in batches])

@@ -23,6 +23,8 @@ class Schema:
     upstream: bool  # whether the network reads earlier featurizers' features
     split_by_comma: dict[str, bool]  # for the entities whose examples settle the question
     answer_intents: dict[str, list[str]]
+    prose: list[str]  # the entities that are free text, such as a message
+    whole_numbers: bool  # whether no example cuts a number such as `2.5`
     encoder_shape: dict[str, Any] | None = None  # to rebuild the encoder for fine-tuning
 
     @property
@@ -48,6 +50,8 @@ class Schema:
             "upstream": self.upstream,
             "split_by_comma": self.split_by_comma,
             "answer_intents": self.answer_intents,
+            "prose": self.prose,
+            "whole_numbers": self.whole_numbers,
         }
         write_json(folder / _FILE, content)
 
@@ -63,5 +67,7 @@ class Schema:
             stored["upstream"],
             stored["split_by_comma"],
             stored["answer_intents"],
+            stored.get("prose", []),
+            stored.get("whole_numbers", False),
             stored["encoder_shape"],
         )

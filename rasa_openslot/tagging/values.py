@@ -8,12 +8,13 @@ from itertools import pairwise
 from statistics import mean
 
 from rasa_openslot.tagging.examples import Example
-from rasa_openslot.text.words import split_words
+from rasa_openslot.text.words import inside_numbers, split_words
 
 COMMAS = ",，、"
 _FREE_TEXT_WORDS = 3
 _FEW_VALUES = 15
 _MOSTLY_ANSWERS = 0.15  # the share of bare values that marks an intent such as `inform`
+_MOSTLY_WORDS = 0.25  # the share of values with a digit
 _OPEN_NOVELTY = 0.3
 
 
@@ -24,9 +25,12 @@ class EntityProfile:
     values: list[str]  # every annotation's text
     listed: Sequence[str] = ()  # values from lookup tables and synonyms
     in_lists: bool = False  # whether two values ever stand side by side, parted by a comma
+    touching: bool = False  # ... or by nothing
+    neutral: Sequence[str] = ()  # the values that do not name their example's intent
     distinct: list[str] = field(init=False)
     novelty: float = field(init=False)  # the chance that the next value is new (Good-Turing)
     free_text: bool = field(init=False)
+    prose: bool = field(init=False)  # free text such as a message, unlike an address or a date
 
     def __post_init__(self) -> None:
         counts = Counter(value.lower() for value in self.values)
@@ -39,6 +43,8 @@ class EntityProfile:
             floor = 0.6 if names or words >= _FREE_TEXT_WORDS else len(counts) / len(self.values)
             self.novelty = max(self.novelty, floor)
         self.free_text = words >= _FREE_TEXT_WORDS
+        numbered = mean(any(map(str.isdigit, value)) for value in self.distinct)
+        self.prose = self.free_text and numbered < _MOSTLY_WORDS
 
     @property
     def open(self) -> bool:
@@ -73,20 +79,40 @@ def is_list_comma(text: str, index: int) -> bool:
     return not (text[index - 1 : index].isdigit() and text[index + 1 : index + 2].isdigit())
 
 
+def names_intent(value: str, intent: str | None) -> bool:
+    """Whether a value may be what gives its example the intent, as `pizza` does `order_pizza`."""
+    words = value.lower().split()
+    return len(words) <= _FREE_TEXT_WORDS and any(
+        len(word) > 3 and word.removesuffix("s") in (intent or "").lower() for word in words
+    )
+
+
+def cuts_a_number(example: Example) -> bool:
+    """Whether a value starts or ends inside a number, as the hour of `10:30` might."""
+    edges = {edge for span in example.spans for edge in (span.start, span.end)}
+    return not edges.isdisjoint(inside_numbers(example.text))
+
+
 def profile_entities(
     examples: Sequence[Example], lists: Mapping[str, Sequence[str]]
 ) -> dict[str, EntityProfile]:
     """Profile each annotated entity. `lists` holds further values under an entity's name."""
-    values, in_lists = defaultdict(list), set()
+    values, in_lists, touching = defaultdict(list), set(), set()
+    neutral: dict[str, list[str]] = defaultdict(list)
     for example in examples:
         for span in example.spans:
-            values[span.entity].append(example.text[span.start : span.end])
+            values[span.entity].append(value := example.text[span.start : span.end])
+            neutral[span.entity] += [value] * (not names_intent(value, example.intent))
         for left, right in pairwise(example.spans):
             between = example.text[left.end : right.start].strip()
             if left.entity == right.entity and between in tuple(COMMAS):
                 in_lists.add(left.entity)
+            elif left.entity == right.entity and not between:
+                touching.add(left.entity)
     return {
-        entity: EntityProfile(own, lists.get(entity, ()), entity in in_lists)
+        entity: EntityProfile(
+            own, lists.get(entity, ()), entity in in_lists, entity in touching, neutral[entity]
+        )
         for entity, own in values.items()
     }
 

@@ -13,9 +13,13 @@ _MULTILINGUAL_PIECES = 100_000
 _WORDS_OF_ONE_LANGUAGE = 3_000
 
 
+def is_multilingual(tokenizer: PieceTokenizer) -> bool:
+    return tokenizer.size >= _MULTILINGUAL_PIECES
+
+
 def bot_vocabulary(tokenizer: PieceTokenizer, texts: Iterable[str]) -> list[str]:
     """Words, most frequent first. Of many languages' words, those spelled most like `texts`."""
-    if tokenizer.size < _MULTILINGUAL_PIECES:
+    if not is_multilingual(tokenizer):
         return tokenizer.common_words(_WORDS)
     known = {word.text.lower() for text in texts for word in split_words(text)}
     scripts = {_script(word) for word in known}

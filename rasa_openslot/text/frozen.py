@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -13,11 +14,13 @@ import numpy as np
 from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.runtime.graph import Graph
 from rasa_openslot.storage import read_json, write_json
-from rasa_openslot.text.checkpoint import DEFAULT_ENCODER, Checkpoint
+from rasa_openslot.text.checkpoint import ORIGINAL_ENCODER, Checkpoint
+from rasa_openslot.text.dialogue import LICENCE, SHIPPED
 from rasa_openslot.text.pieces import PieceTokenizer
 from rasa_openslot.text.words import Word
 
-__all__ = ["DEFAULT_ENCODER", "FrozenEncoder"]
+if TYPE_CHECKING:
+    from rasa_openslot.text.transformer import Transformer
 
 MAX_CHARACTERS = 4000
 _FOLDER = "encoder"
@@ -66,9 +69,15 @@ class FrozenEncoder:
         """Write the encoder into the subfolder `encoder`."""
         target = folder / _FOLDER
         target.mkdir(parents=True, exist_ok=True)
-        self._tokenizer.save(target)
-        self._graph.save(target, "transformer")
+        self.save_network(target)
         write_json(target / "encoder.json", {"digest": self.digest})
+        if self.digest == read_json(SHIPPED / "encoder.json")["digest"]:
+            shutil.copyfile(SHIPPED / LICENCE, target / LICENCE)
+
+    def save_network(self, folder: Path) -> None:
+        """Write the tokenizer and the graph."""
+        self._tokenizer.save(folder)
+        self._graph.save(folder, "transformer")
 
     @classmethod
     def load(cls, folder: Path) -> "FrozenEncoder":
@@ -82,11 +91,18 @@ class FrozenEncoder:
         return encoder
 
     @classmethod
-    def fetch(cls, name: str = DEFAULT_ENCODER) -> "FrozenEncoder":
-        """The encoder of a hub name or a folder. It is converted once, and then cached."""
+    def fetch(cls, name: str = "auto") -> "FrozenEncoder":
+        """The dialogue encoder, or that of a hub name or a folder, converted once and cached.
+
+        The shipped models need the dialogue encoder, so it also stands in for its original.
+        """
+        if (
+            name in ("auto", ORIGINAL_ENCODER)
+            or (checkpoint := Checkpoint.find(name)).is_original()
+        ):
+            return cls.load(SHIPPED.parent)
         from huggingface_hub import cached_assets_path
 
-        checkpoint = Checkpoint.find(name)
         try:
             cache = cached_assets_path("rasa_openslot", "frozen-1", checkpoint.fingerprint()[:24])
             if not (cache / _FOLDER).is_dir():
@@ -99,13 +115,18 @@ class FrozenEncoder:
 
     @classmethod
     def _convert(cls, checkpoint: Checkpoint) -> "FrozenEncoder":
+        from rasa_openslot.text.transformer import load_transformer
+
+        return cls.of(load_transformer(checkpoint), checkpoint)
+
+    @classmethod
+    def of(cls, transformer: "Transformer", checkpoint: Checkpoint) -> "FrozenEncoder":
+        """Freeze `transformer`, which reads the checkpoint's pieces. This changes it."""
         import torch
 
         from rasa_openslot.runtime.export import export_graph
         from rasa_openslot.runtime.int8 import quantise
-        from rasa_openslot.text.transformer import load_transformer
 
-        transformer = load_transformer(checkpoint)
         quantise(transformer)
         graph = export_graph(transformer, {"ids": torch.arange(3)}, ["vectors"], {"ids": [0]})
         digest = hashlib.sha256(checkpoint.tokenizer_file.read_bytes())

@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 from tokenizers import Tokenizer
@@ -16,6 +16,8 @@ from rasa_openslot.text.words import Word, lower_in_place
 MAX_PIECES = 512
 _FILE = "pieces.json"
 _SURROGATE = regex.compile(r"\p{Cs}")
+# Pieces keep no spaces, so to an encoder `learn .NET` would be one name like `asp.net`.
+_LEADING_DOT = regex.compile(r"(?<!\S)\.(?=\p{L})")
 _EMOJI = regex.compile(r"(?=\p{Extended_Pictographic})\X")
 
 
@@ -30,8 +32,8 @@ class Pieces(NamedTuple):
 class PieceTokenizer:
     """An encoder's tokenizer. It reads lower case, so that letter case changes no vector."""
 
-    def __init__(self, definition: str) -> None:
-        self._tokenizer = Tokenizer.from_str(definition)
+    def __init__(self, definition: dict[str, Any]) -> None:
+        self._tokenizer = Tokenizer.from_str(json.dumps(_portable(definition)))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_PIECES)
         self.mask_id = self._tokenizer.token_to_id("[MASK]") or self._tokenizer.token_to_id(
@@ -46,7 +48,7 @@ class PieceTokenizer:
     def encode(self, text: str, words: Sequence[Word] = ()) -> Pieces:
         """The pieces of `text`. A word that has none of its own gets a neighbour's."""
         text, words = _with_emoji_named(_SURROGATE.sub("?", text), words)
-        encoding = self._tokenizer.encode(lower_in_place(text))
+        encoding = self._tokenizer.encode(_LEADING_DOT.sub(" ", lower_in_place(text)))
         ids = encoding.ids
         # The first and last pieces are the encoder's markers, which cover no text.
         offsets = encoding.offsets[1:-1]
@@ -70,7 +72,24 @@ class PieceTokenizer:
     @classmethod
     def load(cls, folder: Path) -> "PieceTokenizer":
         """Read what `save` wrote."""
-        return cls(json.dumps(read_json(folder / _FILE)["tokenizer"]))
+        return cls(read_json(folder / _FILE)["tokenizer"])
+
+
+def _portable(definition: dict[str, Any]) -> dict[str, Any]:
+    """A `tokenizer.json` in the spelling that every release of `tokenizers` since 0.15 reads."""
+
+    def portable_step(step: Any) -> Any:
+        if step and step["type"] == "Sequence":
+            return {**step, "pretokenizers": list(map(portable_step, step["pretokenizers"]))}
+        if step and step["type"] == "Metaspace":
+            return {"add_prefix_space": step.get("prepend_scheme") != "never", **step}
+        return step
+
+    model = dict(definition["model"])
+    if "merges" in model:
+        model["merges"] = [m if isinstance(m, str) else " ".join(m) for m in model["merges"]]
+    splitter = portable_step(definition.get("pre_tokenizer"))
+    return {**definition, "model": model, "pre_tokenizer": splitter, "decoder": None}
 
 
 def _with_emoji_named(text: str, words: Sequence[Word]) -> tuple[str, Sequence[Word]]:

@@ -67,6 +67,12 @@ class TransformerShape:
                 f"The pretrained encoder is of type '{config.get('model_type')}'. "
                 f"Choose one of these types: {', '.join(_FAMILIES)}."
             )
+        activation = config.get("hidden_act") or config.get("activation", "gelu")
+        if (activation, config.get("position_embedding_type", "absolute")) != ("gelu", "absolute"):
+            raise OpenSlotError(
+                "The pretrained encoder is a variant without GELU or without absolute positions. "
+                "Choose another."
+            )
         return cls(
             vocabulary=config["vocab_size"],
             width=config.get("hidden_size") or config["dim"],
@@ -146,6 +152,12 @@ class Transformer(nn.Module):
 
     def forward(self, ids: Tensor, packing: Packing | None = None) -> Tensor:
         """Encode one text, or with `packing` several that are laid end to end."""
+        return self.states(ids, packing)[0][-1]
+
+    def states(
+        self, ids: Tensor, packing: Packing | None = None
+    ) -> tuple[list[Tensor], Tensor | None]:
+        """The vectors that enter the first layer and leave each one, and their attention's bias."""
         longest = ids.shape[0] if packing is None else packing.grid.shape[1]
         steps = torch.arange(longest, device=ids.device)
         positions = steps if packing is None else packing.cells % longest
@@ -156,10 +168,10 @@ class Transformer(nn.Module):
             ids = functional.pad(ids, (0, len(positions) - len(ids)))
             padding = ~packing.filled[:, None, None, :] * -1e4
             bias = padding if bias is None else padding + bias
-        x = self.norm(self.pieces(ids) + self.positions(positions))
+        states = [self.norm(self.pieces(ids) + self.positions(positions))]
         for layer in self.layers:
-            x = layer(x, bias, packing)
-        return x
+            states.append(layer(states[-1], bias, packing))
+        return states, bias
 
 
 def load_transformer(checkpoint: Checkpoint) -> Transformer:

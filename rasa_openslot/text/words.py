@@ -15,6 +15,11 @@ _WORD = regex.compile(
     rf"{_LETTER}[{_LETTER}\p{{M}}\u200c\u200d]*|\p{{Nd}}+(?!\p{{M}})|(?=[^\s\p{{Cc}}\p{{Cf}}])\X",
     regex.VERSION1,
 )
+# A number with a point, a colon or thousands, an area code, or a name that starts with a dot.
+_NUMBER = regex.compile(
+    r"(?<![\d,])\d{1,3}(?:,\d{3})++(?:\.\d+)?(?!,?\d)|(?<!\d)\d++(?:[.:]\d+)+"
+    r"|\(\d++\)(?=[ -]?\d)|(?<!\S)\.\w"
+)
 
 
 class Word(NamedTuple):
@@ -33,6 +38,11 @@ def split_words(text: str) -> list[Word]:
     control characters are left out.
     """
     return [Word(match[0], *match.span()) for match in _WORD.finditer(text)]
+
+
+def inside_numbers(text: str) -> set[int]:
+    """The offsets that lie within the likes of `2.5`, `10:30`, `1,200`, `(020)` and `.NET`."""
+    return {at for found in _NUMBER.finditer(text) for at in range(found.start() + 1, found.end())}
 
 
 def lower_in_place(text: str) -> str:

@@ -46,8 +46,8 @@ def run_command(folder, *command, **variables):
     )
 
 
-def run_rasa(folder, *arguments):
-    return run_command(folder, *RASA, *arguments)
+def run_rasa(folder, *arguments, **variables):
+    return run_command(folder, *RASA, *arguments, **variables)
 
 
 def unexpected_warnings(output):

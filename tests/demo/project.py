@@ -27,11 +27,17 @@ class Demo:
         return Path(shutil.copytree(self.folder, target))
 
 
+def _without_a_model_hub(base):
+    """An English bot trains with no download and no filled cache."""
+    caches = ("HF_HOME", "HF_HUB_CACHE", "HF_ASSETS_CACHE")
+    return {"HF_HUB_OFFLINE": "1", **dict.fromkeys(caches, base / "empty_model_cache")}
+
+
 # A fixture that two conftest files import would otherwise run twice.
 @functools.cache
 def _train(base):
     folder = Path(shutil.copytree(ROOT, base / "demo", ignore=_NOT_IN_A_CLONE))
-    training = run_rasa(folder, "train", "--fixed-model-name", "demo")
+    training = run_rasa(folder, "train", "--fixed-model-name", "demo", **_without_a_model_hub(base))
     assert training.returncode == 0, training.stdout
     return Demo(folder, training.stdout)
 

@@ -117,6 +117,68 @@ def test_a_message_is_never_sent_twice(talk):
     assert talk("take the stairs") == 'Sent to Imogen: "take the stairs"'
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "a hotel in Paris from Monday to Friday",
+            {"city": "Paris", "arrival": "Monday", "departure": "Friday"},
+        ),
+        ("a room until Sunday", {"departure": "Sunday"}),
+        (
+            "a cab to the airport from the station",
+            {"destination": "the airport", "pickup": "the station"},
+        ),
+        ("tell Ben that Lucy is pregnant", {"recipient": "Ben", "message": "Lucy is pregnant"}),
+        ("send a message to Liam saying hi", {"recipient": "Liam", "message": "hi"}),
+        (
+            "text Sue let me know when you are home",
+            {"recipient": "Sue", "message": "let me know when you are home"},
+        ),
+        (
+            "rain in Oslo the day after tomorrow?",
+            {"city": "Oslo", "date": "the day after tomorrow"},
+        ),
+        ("the same day", {}),
+        ("that day", {}),
+    ],
+)
+def test_roles_bodies_and_references(agent, text, expected):
+    entities = parse(agent, text)["entities"]
+    found = [(e.get("role") or e["entity"], text[e["start"] : e["end"]]) for e in entities]
+    assert sorted(found) == sorted(expected.items())
+
+
+@pytest.mark.parametrize("relative", ["Sam's mum", "his mum"])
+def test_someone_elses_relative_is_not_the_users(talk, relative):
+    assert talk(f"tell {relative} the match is off") == f'Sent to {relative}: "the match is off"'
+
+
+def test_a_message_that_looks_like_a_request_is_sent_whole(talk):
+    assert talk("text Ben") == "What should I tell Ben?"
+    assert talk("ask your mum if you can come") == 'Sent to Ben: "ask your mum if you can come"'
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "sent"),
+    [
+        ("text mum", "tell mum I got the job", 'Sent to Helen Marsh: "I got the job"'),
+        ("text Ben", "no, tell Lucy I am late", 'Sent to Lucy: "I am late"'),
+    ],
+)
+def test_a_repeated_or_corrected_request_is_not_sent_as_text(talk, first, second, sent):
+    talk(first)
+    assert talk(second) == sent
+
+
+def test_a_negated_request_sends_nothing(talk):
+    assert not talk("don't tell Priya I quit").startswith("Sent")
+
+
+def test_the_demo_fits_its_own_examples(demo):
+    assert "still gets" not in demo.training_output
+
+
 def test_aliases_resolve_to_their_records(talk):
     assert "New York" in talk("what's the weather in NYC?")
     assert talk("tell mum I got the job") == 'Sent to Helen Marsh: "I got the job"'

@@ -5,11 +5,12 @@ import signal
 from pathlib import Path
 
 import pytest
+import yaml
 from rasa.exceptions import ModelNotFound
 from rasa.shared.exceptions import RasaException
 
 from rasa_openslot.storage import FORMAT_VERSION
-from tests.demo.processes import PATIENCE, RASA, service
+from tests.demo.processes import PATIENCE, RASA, run_rasa, service
 from tests.deployment.archives import pack, unpack
 from tests.deployment.rebuild_archive import write_tiny_bot
 from tests.deployment.small_bot import assert_all_components_work
@@ -29,8 +30,9 @@ def assert_refused(folder, message):
         load_agent(pack(folder, folder.with_suffix(".tar.gz")))
 
 
-def test_an_archive_of_format_1_still_serves():
-    agent = load_agent(FORMAT_1)
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_an_archive_of_each_format_serves(version):
+    agent = load_agent(FORMAT_1.with_name(f"format_{version}.tar.gz"))
     assert_all_components_work(lambda text: say(agent, text))
 
 
@@ -50,6 +52,23 @@ def test_the_components_store_only_versioned_json_and_safetensors(demo, tmp_path
     for path in files:
         if path.suffix == ".json":
             assert json.loads(path.read_bytes())["format_version"] == FORMAT_VERSION, path
+
+
+def test_the_frozen_encoder_is_stored_once(demo, tmp_path):
+    (copy,) = unpack(demo.archive, tmp_path).rglob("transformer.safetensors")
+    assert "KeyResolver" in str(copy)
+
+
+def test_a_policy_that_was_cached_beside_a_resolver_serves_without_it(demo, tmp_path):
+    folder = demo.copy(tmp_path / "bot")
+    config = yaml.safe_load((folder / "config.yml").read_text())
+    config["pipeline"] = [{"name": "KeywordIntentClassifier"}]
+    (folder / "config.yml").write_text(yaml.safe_dump(config))
+    assert run_rasa(folder, "train", "--fixed-model-name", "alone").returncode == 0
+
+    agent = load_agent(folder / "models" / "alone.tar.gz")
+    say(agent, '/ask_weather{"city": "Bari"}')
+    assert say(agent, "I'd like to stay there") == ["When do you arrive in Bari?"]
 
 
 @pytest.mark.parametrize("component", COMPONENTS)

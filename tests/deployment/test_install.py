@@ -1,5 +1,6 @@
 """Installing outside the checkout. pip needs its index for the build backend and the extra."""
 
+import json
 import subprocess
 import sys
 import sysconfig
@@ -10,8 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from rasa_openslot.text.pieces import PieceTokenizer
 from tests.demo.processes import rasa_server, run_command
 from tests.deployment.small_bot import assert_all_components_work, write_small_bot
+from tests.encoder.test_families import tiny_tokenizer
 from tests.support import ROOT
 
 
@@ -80,6 +83,19 @@ def test_the_installed_package_trains_and_serves(installed):
     assert "explain" in checked(bot, python.with_name("openslot"), "--help")
     with rasa_server(bot, "models", rasa=[python, "-m", "rasa"]) as server:
         assert_all_components_work(server.ready().say)
+
+
+@pytest.mark.parametrize("kind", ["unigram", "bytes"])
+def test_a_tokenizer_stored_here_loads_there(installed, kind, tmp_path):
+    """Beside `rasa[transformers]`, `tokenizers` is years older."""
+    python, _ = installed
+    tokenizer = PieceTokenizer(json.loads(tiny_tokenizer(kind).to_str()))
+    tokenizer.save(tmp_path)
+    program = (
+        "from pathlib import Path; from rasa_openslot.text.pieces import PieceTokenizer;"
+        "print(PieceTokenizer.load(Path()).encode('ab abba').ids)"
+    )
+    assert checked(tmp_path, python, "-c", program).strip() == str(tokenizer.encode("ab abba").ids)
 
 
 def test_no_requirement_of_any_package_is_broken(installed):

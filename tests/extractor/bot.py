@@ -184,11 +184,18 @@ slots:
       - type: from_text
         not_intent: stop
         conditions: [{{active_loop: fault_form, requested_slot: description}}]
+  body:
+    type: any
+    mappings:
+      - {{type: from_entity, entity: body}}
+      - {{type: from_text, conditions: [{{active_loop: message_form, requested_slot: body}}]}}
 forms:
+  message_form: {{required_slots: [name, body], ignored_intents: [weather]}}
   sign_up_form: {{required_slots: [name, email]}}
   travel_form: {{required_slots: [origin, destination]}}
   fault_form: {{required_slots: [device, description]}}
 responses:
+  utter_ask_body: [{{text: Message}}]
   utter_ask_name: [{{text: Name}}]
   utter_ask_email: [{{text: Email}}]
   utter_ask_origin: [{{text: From}}]
@@ -203,6 +210,7 @@ RULES = 'version: "3.1"\nrules:\n' + "".join(
         ("sign_up", "sign_up_form"),
         ("travel", "travel_form"),
         ("report_fault", "fault_form"),
+        ("send_message", "message_form"),
     ]
 )
 

@@ -155,6 +155,15 @@ def test_bad_options_stop_training(tmp_path, options, message):
         train_bot(nlu_bot(tmp_path, TWO_INTENTS, options))
 
 
+def test_training_names_the_examples_that_it_cannot_fit(tmp_path, caplog):
+    examples = {**TWO_INTENTS, "greet": ["hello", "good morning", "Bring me [soup](dish)"]}
+    examples["order"] = [*examples["order"], "bring me [soup](dish)!", "BRING ME [SOUP](dish)"]
+    train_bot(nlu_bot(tmp_path, examples))
+    (report,) = [record.message for record in caplog.records if "still gets" in record.message]
+    assert "soup](dish)': read as the intent" in report.lower()
+    assert "pizza" not in report
+
+
 def test_a_misaligned_annotation_is_quoted(tmp_path):
     examples = {**TWO_INTENTS, "order": ["two [pizza](dish)s please", "bring me [soup](dish)"]}
     with warnings.catch_warnings(record=True) as caught:

@@ -13,12 +13,19 @@ from rasa_openslot.errors import OpenSlotError
 from rasa_openslot.runtime.export import export_graph
 from rasa_openslot.runtime.training import AdamW
 from rasa_openslot.tagging.corpus import Corpus
-from rasa_openslot.tagging.decoding import Value, apply_commas, best_tags
+from rasa_openslot.tagging.decoding import (
+    Value,
+    apply_commas,
+    best_tags,
+    find_values,
+    with_numbers_joined,
+)
 from rasa_openslot.tagging.examples import Example, Span
 from rasa_openslot.tagging.gru import BiGRU
 from rasa_openslot.tagging.hints import Hints
 from rasa_openslot.tagging.labels import Kind, TagSet
 from rasa_openslot.tagging.layers import LabelFeed
+from rasa_openslot.tagging.values import cuts_a_number
 from rasa_openslot.tagging.windows import WINDOW_WORDS, windows
 from rasa_openslot.text.words import split_words
 
@@ -130,6 +137,39 @@ def test_the_gru_has_the_right_gradient_and_matches_its_export():
 def test_commas(text, spans, split, expected):
     found = apply_commas(text, [Value(*span, Kind("x"), 1.0) for span in spans], {"x": split})
     assert [text[value.start : value.end] for value in found] == expected
+
+
+@seeded
+@given(
+    st.lists(
+        st.sampled_from(["2.5", "10:30", "1,200.50", ".NET", "(020) 7", "7", "a", ","]), min_size=1
+    ),
+    st.integers(0),
+)
+def test_no_value_cuts_a_number(parts, seed):
+    text = " ".join(parts)
+    words = split_words(text)
+    scores = np.random.default_rng(seed).normal(size=(len(words), len(TAGS))).astype(np.float32)
+    words, scores = with_numbers_joined(text, words, scores)
+    assert [word.text for word in words] == text.split()
+    for value in find_values(words, scores, TAGS.constraints(), TAGS):
+        assert set(text[value.start : value.end].split()) <= set(text.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "end", "cuts"), [("10:30", 2, True), ("10:30", 5, False), ("1,2,3", 1, False)]
+)
+def test_a_bot_may_annotate_part_of_a_number(text, end, cuts):
+    assert cuts_a_number(Example(text, None, (Span(0, end, "a"),))) == cuts
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_two_values_of_an_unbroken_entity_never_touch(seed):
+    scores = np.random.default_rng(seed).normal(size=(40, len(TAGS))).astype(np.float32)
+    values = TAGS.decode(best_tags(scores, TAGS.constraints(["a"]))[0])
+    own = [(first, last) for first, last, kind in values if kind.entity == "a"]
+    assert len(own) > 1
+    assert all(after[0] > before[1] + 1 for before, after in itertools.pairwise(own))
 
 
 def test_overlapping_annotations_are_quoted_and_the_longer_stays():

@@ -3,6 +3,7 @@
 import uuid
 
 import pytest
+import yaml
 
 from tests.extractor import bot
 from tests.extractor.bot import values
@@ -54,12 +55,47 @@ def last_intent(tracker):
         ("a huge teal collar", [("huge", "size"), ("teal", "colour")]),
         ("a big burnt orange leash", [("big", "size"), ("burnt orange", "colour")]),
         ("hiya", []),
+        ("take 2.5ml", [("2.5", "dose"), ("ml", "unit")]),
+        ("learn .NET", [(".NET", "skill")]),
+        ("pay a hundred and ten dollars", [("a hundred and ten dollars", "amount")]),
+        (
+            "pay Bo two thousand and six euros",
+            [("Bo", "person"), ("two thousand and six euros", "amount")],
+        ),
+        ("message Ivan saying hello", [("Ivan", "person"), ("hello", "body")]),
+        ("a collar in any colour", []),
+        ("a leash in the same size", []),
+        ("tell Ben that Lucy is pregnant", [("Ben", "person"), ("Lucy is pregnant", "body")]),
     ],
 )
 def test_values(agent, text, expected):
     parsed = parse(agent, text)
     assert values(parsed) == expected
     assert parsed["intent"]["name"] != "nlu_fallback"
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("don't pay Lisa", "pay"),
+        ("don't tell Priya I quit", "send_message"),
+        ("no need to open Ali's chart", "open_chart"),
+    ],
+)
+def test_a_negated_request_is_not_that_request(agent, text, intent):
+    assert parse(agent, text)["intent"]["name"] != intent
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("don't forget to pay Lisa", "pay"),
+        ("tell Priya don't wait for me", "send_message"),
+        ("my device C200 does not charge", "report_fault"),
+    ],
+)
+def test_a_request_may_hold_a_negation(agent, text, intent):
+    assert parse(agent, text)["intent"]["name"] == intent
 
 
 def test_synonyms_are_mapped(agent):
@@ -118,6 +154,76 @@ def test_an_answer_takes_the_requested_role(agent):
     assert (tracker.get_slot("origin"), tracker.get_slot("destination")) == ("Tartu", None)
     tracker = converse(agent, "book a trip", "Tartu", "Oslo")
     assert (tracker.get_slot("origin"), tracker.get_slot("destination")) == ("Tartu", "Oslo")
+
+
+def test_the_words_outrank_the_role_that_was_asked_for(agent):
+    tracker = converse(agent, "book a trip", "to Graz")
+    assert (tracker.get_slot("origin"), tracker.get_slot("destination")) == (None, "Graz")
+
+
+@pytest.mark.parametrize("text", ["the same city", "that one", "wherever"])
+def test_a_reference_fills_no_slot(agent, text):
+    tracker = converse(agent, "book a trip", text)
+    assert (tracker.get_slot("origin"), tracker.get_slot("destination")) == (None, None)
+    assert last_intent(tracker) != "nlu_fallback"
+
+
+def test_a_refusal_is_no_answer(agent):
+    assert converse(agent, "sign me up", "don't call me Lisa").get_slot("name") is None
+
+
+@pytest.mark.parametrize("text", ["tell Zoe I have left", "see you there"])
+def test_a_free_text_answer_is_taken_whole(agent, text):
+    tracker = converse(agent, '/send_message{"person": "Ben"}', text)
+    assert (tracker.get_slot("name"), tracker.get_slot("body")) == ("Ben", text)
+
+
+def test_a_request_for_the_same_person_gives_only_its_body(agent):
+    tracker = converse(agent, '/send_message{"person": "Ben"}', "tell Ben I have left")
+    assert (tracker.get_slot("name"), tracker.get_slot("body")) == ("Ben", "I have left")
+
+
+def last_entities(tracker):
+    message = [event for event in tracker.events if event.type_name == "user"][-1]
+    return [entity["value"] for entity in message.entities]
+
+
+def test_an_ignored_intent_keeps_its_entities_while_free_text_is_awaited(agent):
+    tracker = converse(agent, '/send_message{"person": "Ben"}', "weather in Turku")
+    assert (last_intent(tracker), last_entities(tracker)) == ("weather", ["Turku"])
+    assert tracker.get_slot("body") is None
+
+
+def test_a_form_that_has_just_declined_a_message_awaits_no_free_text(agent):
+    tracker = converse(agent, "report a fault on Z204", "/stop", "pay Tendai")
+    assert (last_entities(tracker), tracker.get_slot("description")) == (["Tendai"], None)
+
+
+def passes_end_to_end(agent, folder, steps):
+    from rasa.core.test import test as evaluate
+
+    stories = folder / "test_stories.yml"
+    content = {"version": "3.1", "stories": [{"story": "a form", "steps": steps}]}
+    stories.write_text(yaml.safe_dump(content))
+    options = {"e2e": True, "fail_on_prediction_errors": True, "disable_plotting": True}
+    return run(evaluate(str(stories), agent, **options))["accuracy"] == 1
+
+
+def test_a_bare_answer_passes_in_a_test_story(agent, tmp_path):
+    steps = [{"intent": "sign_up"}, {"action": "sign_up_form"}, {"active_loop": "sign_up_form"}]
+    steps += [{"user": "[Thandeka](person)", "intent": "inform"}, {"action": "sign_up_form"}]
+    assert passes_end_to_end(agent, tmp_path, steps)
+
+
+@pytest.mark.parametrize("named", [[{"slot_was_set": [{"requested_slot": "description"}]}], []])
+def test_a_test_story_is_read_as_a_conversation_is(agent, named, tmp_path):
+    """Outside the form this message has an entity, as the next test shows."""
+    text = "same fault as K377"
+    live = last_intent(converse(agent, "report a fault on Z204", text))
+    steps = [{"user": "report a fault on [Z204](device)", "intent": "report_fault"}]
+    steps += [{"action": "fault_form"}, {"active_loop": "fault_form"}, *named]
+    steps += [{"user": text, "intent": live}, {"action": "fault_form"}]
+    assert passes_end_to_end(agent, tmp_path, steps)
 
 
 def test_a_value_inside_free_text_fills_no_other_slot(agent):

@@ -33,7 +33,7 @@ from rasa_openslot.carryover.situation import (
 from rasa_openslot.resolution.model import KeyModel
 from rasa_openslot.runtime.graph import Graph
 from rasa_openslot.storage import read_json, write_json
-from rasa_openslot.text.frozen import DEFAULT_ENCODER, FrozenEncoder
+from rasa_openslot.text.frozen import FrozenEncoder
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ class CarryoverModel:
         if key_model.has_network:  # Both networks were trained on English, over the same encoder.
             return cls(encoder, key_model, Graph.load(SHIPPED, NETWORK))
         logger.warning(
-            f"The carryover model reads English, with the encoder {DEFAULT_ENCODER}. For this bot "
+            "The carryover model reads English, with `pretrained: auto`. For this bot "
             "it carries a value only where a labelled story says so, and drops one only when a "
             "form starts anew or its lifetime ends."
         )

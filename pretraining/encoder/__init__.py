@@ -1,0 +1,1 @@
+"""Trains the dialogue encoder that the package ships."""
