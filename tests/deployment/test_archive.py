@@ -62,7 +62,7 @@ def test_the_frozen_encoder_is_stored_once(demo, tmp_path):
 def test_a_policy_that_was_cached_beside_a_resolver_serves_without_it(demo, tmp_path):
     folder = demo.copy(tmp_path / "bot")
     config = yaml.safe_load((folder / "config.yml").read_text())
-    config["pipeline"] = [{"name": "KeywordIntentClassifier"}]
+    config["pipeline"] = [step for step in config["pipeline"] if "KeyResolver" not in step["name"]]
     (folder / "config.yml").write_text(yaml.safe_dump(config))
     assert run_rasa(folder, "train", "--fixed-model-name", "alone").returncode == 0
 
