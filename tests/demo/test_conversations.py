@@ -163,7 +163,7 @@ def test_a_message_that_looks_like_a_request_is_sent_whole(talk):
     ("first", "second", "sent"),
     [
         ("text mum", "tell mum I got the job", 'Sent to Helen Marsh: "I got the job"'),
-        ("text Ben", "no, tell Lucy I am late", 'Sent to Lucy: "I am late"'),
+        ("text Ben", "no, tell Lucy I am late", 'Sent to Lucy Tran: "I am late"'),
     ],
 )
 def test_a_repeated_or_corrected_request_is_not_sent_as_text(talk, first, second, sent):
