@@ -10,6 +10,7 @@ from torch import Tensor
 
 from rasa_openslot.tagging import upstream
 from rasa_openslot.tagging.augmentation import Lesson
+from rasa_openslot.tagging.examples import Example
 from rasa_openslot.tagging.features import SHAPE_WIDTH, UNKNOWN_CHARACTER, spelling_arrays
 from rasa_openslot.tagging.network import Inputs
 from rasa_openslot.tagging.schema import Schema
@@ -99,6 +100,15 @@ class Collator:
             torch.as_tensor(field, device=self._device) for field in fields
         )
         return Batch(Inputs(*inputs), classes, gold, tagged)
+
+    def as_written(
+        self, examples: Sequence[Example], size: int
+    ) -> Iterator[tuple[list[int], Batch]]:
+        """Every example once and unchanged, shortest first, with each batch's indices."""
+        order = sorted(range(len(examples)), key=lambda index: len(examples[index].text))
+        for at in range(0, len(order), size):
+            indices = order[at : at + size]
+            yield indices, self([Lesson(examples[index], origin=index) for index in indices])
 
     def _masked(self, ids: list[int], rng: random.Random | None) -> list[int]:
         """The pieces, a few of them hidden. The encoder's two markers stay."""

@@ -81,10 +81,8 @@ def unrelated_sentences(network: Network, collate: Collator) -> list[str]:
 @torch.no_grad()
 def count_cues(network: Network, examples: Sequence[Example], collate: Collator) -> None:
     """Fill the tables of the network's `CuePrior`."""
-    lessons = [Lesson(example) for example in sorted(examples, key=lambda one: len(one.text))]
     seen = []
-    for at in range(0, len(lessons), BATCH_SIZE):
-        batch = collate(lessons[at : at + BATCH_SIZE])
+    for _, batch in collate.as_written(examples, BATCH_SIZE):
         cues = network.eval().encode(batch.inputs).cues
         assert cues and batch.inputs.lengths is not None
         filled = Packing.of(batch.inputs.lengths).filled

@@ -106,11 +106,8 @@ def fit(
 def _doubted(network: Network, examples: Sequence[Example], collate: Collator) -> list[int]:
     """The examples whose intent or whose tags the network does not find clearly likeliest."""
     network.eval()
-    order = sorted(range(len(examples)), key=lambda index: len(examples[index].text))
     doubtful = []
-    for at in range(0, len(order), BATCH_SIZE):
-        indices = order[at : at + BATCH_SIZE]
-        batch = collate([Lesson(examples[index], origin=index) for index in indices])
+    for indices, batch in collate.as_written(examples, BATCH_SIZE):
         worst = torch.maximum(*_surprise(network, batch, network(*batch.inputs))).tolist()
         doubtful += [i for i, loss in zip(indices, worst, strict=True) if loss > -math.log(FITTED)]
     return sorted(doubtful)
